@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint tables benchmarks
+
+demo: .venv/installed
+	@tools/install-system-packages spin=spin gcc=build-essential
+	$(BIN)/humec verify examples/counter.hume
+
+test: lint
+	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	tools/typecheck
+
+# Run this after a change to the grammar.
+tables: .venv/installed
+	$(BIN)/python -m humec._syntax.tables
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/installed-for-tests: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test]'
+	touch $@ .venv/installed

@@ -1,0 +1,16 @@
+"""The built-in back ends. Private: their names and their output are the interface."""
+
+from humec._hooks.components import Lazy
+from humec._hooks.specs import hookimpl
+
+__all__: list[str] = []
+
+
+@hookimpl
+def humec_backends() -> list[Lazy]:
+    return [
+        Lazy("promela", "humec.backends.promela:PromelaBackend"),
+        Lazy("promela-flat", "humec.backends.promela_flat:PromelaFlatBackend"),
+        Lazy("graphviz", "humec.backends.graphviz:GraphvizBackend"),
+        Lazy("python", "humec.backends.python:PythonBackend"),
+    ]

@@ -1,0 +1,7 @@
+"""A compiler and verifier for HW-Hume."""
+
+from humec._api.design import Design, load, loads
+from humec._diagnostics.diagnostic import CompileError, HumecError
+from humec._version import __version__
+
+__all__ = ["CompileError", "Design", "HumecError", "__version__", "load", "loads"]

@@ -1,0 +1,105 @@
+"""Loading a program."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label, UsageError
+from humec._diagnostics.source import Source, Span
+from humec._hooks.components import LoadOptions
+from humec._hooks.registry import Registry
+from humec._ir.network import Network, Schedule
+from humec._pipeline.compilation import Compilation
+from humec._pipeline.keys import NETWORK
+
+MAX_SOURCE_CHARACTERS = 64 * 2**20
+
+
+class Design:
+    """A program that has passed its checks. Make one with `load` or `loads`."""
+
+    def __init__(self, source: Source, options: LoadOptions, registry: Registry) -> None:
+        suffix = Path(source.name).suffix.lower()
+        frontends = registry.frontends.all()
+        frontend = next((each for each in frontends if suffix in each.suffixes), frontends[0])
+        loaded = frontend.load(source, options)
+        self.source = source
+        self.warnings = tuple(loaded.warnings)
+        self._options = options
+        self._registry = registry
+        self._compilation = Compilation(registry.passes.all(), loaded.values)
+
+    @property
+    def network(self) -> Network:
+        return self._compilation[NETWORK]
+
+    def emit(self, backend: str) -> str | bytes:
+        """What `humec -b BACKEND` prints."""
+        return self._emit(backend, self._compilation)
+
+    def _emit(self, name: str, compilation: Compilation) -> str | bytes:
+        backend = self._registry.backends[name]
+        return backend.emit(compilation.context(backend.needs, backend.name))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The source is far smaller than what is made of it, and all of that can be made again.
+        return _reload, (self.source.name, self.source.text, self._options)
+
+
+def _reload(name: str, text: str, options: LoadOptions) -> Design:
+    return Design(Source(name, text), options, Registry())
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    schedule: Schedule = "sequential",
+    defines: Mapping[str, object] | None = None,
+) -> Design:
+    """Read and check a file. Raises CompileError."""
+    return Design(read_source(path), load_options(schedule, defines), Registry())
+
+
+def loads(
+    text: str,
+    name: str = "<string>",
+    *,
+    schedule: Schedule = "sequential",
+    defines: Mapping[str, object] | None = None,
+) -> Design:
+    """Check a program's text. Raises CompileError."""
+    return Design(Source(name, text), load_options(schedule, defines), Registry())
+
+
+def load_options(schedule: Schedule, defines: Mapping[str, object] | None) -> LoadOptions:
+    if schedule not in ("sequential", "superstep"):
+        raise UsageError(f"the schedule is `sequential` or `superstep`, not `{schedule}`")
+    spelt = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in (defines or {}).items()
+    }
+    return LoadOptions(schedule, tuple(spelt.items()))
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    name = os.fspath(path)
+    unread = Source(name, "")
+    try:
+        with open(name, encoding="utf-8-sig") as file:
+            text = file.read(MAX_SOURCE_CHARACTERS + 1)
+    except OSError as error:
+        problem = Diagnostic("E0100", f"cannot read this file: {error.strerror}", unread)
+    except UnicodeDecodeError as error:
+        before = Source(name, error.object[: error.start].decode()).text
+        shown = Source(name, error.object.decode(errors="replace"))
+        label = Label(Span(len(before), len(before) + 1), "this byte is not UTF-8")
+        problem = Diagnostic("E0100", "this file is not UTF-8", shown, (label,), "save it as UTF-8")
+    else:
+        if len(text) <= MAX_SOURCE_CHARACTERS:
+            return Source(name, text)
+        message = f"this file has more than {MAX_SOURCE_CHARACTERS:,} characters"
+        problem = Diagnostic("E0105", message, unread)
+    raise CompileError([problem])

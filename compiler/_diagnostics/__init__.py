@@ -1,0 +1,1 @@
+"""Source positions, and messages that point at them."""

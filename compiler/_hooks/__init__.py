@@ -1,0 +1,1 @@
+"""What plugins register, and the registry that holds it."""

@@ -1,0 +1,85 @@
+"""The Machine: one Hume cycle as one step of a word-level transition system."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from humec._ir.properties import Signal
+from humec._ir.terms import Term, ordered
+
+
+class Choice(NamedTuple):
+    """Names a `choice` term. `name` is for people: it is in the user's words, and not unique.
+
+    | kind | owner | detail | meaning |
+    |---|---|---|---|
+    | arrive | stream | | offer a value to the input's wire, if that is empty |
+    | value | stream | leaf | the value offered; it arrives only if the stream `accepts` it |
+    | stall | stream | | leave the output's wire full |
+    | prefer | box | rule | a `fair` box takes the first preferred rule that fits, else the last |
+    | guess | a serial number | | a monitor's guess, which never affects the program |
+    """
+
+    kind: Literal["arrive", "value", "stall", "prefer", "guess"]
+    owner: int
+    detail: int
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Register(NamedTuple):
+    """`variable` is a `var` term, named by a unique string in the user's words."""
+
+    variable: Term
+    initial: int
+    next: Term
+
+
+class Goal(NamedTuple):
+    """The runs that refute one check (or reach one `cover`), of two kinds. None rules a kind out.
+
+    A finite one ends with a step in which `bad` is true. An infinite one makes each `justice`
+    condition true infinitely often; these include all fairness assumptions.
+    """
+
+    name: str
+    bad: Term | None
+    justice: tuple[Term, ...] | None
+
+
+class Machine(NamedTuple):
+    """Its terms read the registers as the cycle begins, and the cycle's choices.
+
+    `signals` gives the facts about a cycle. Strings have no place here: their leaves are dropped.
+    """
+
+    registers: tuple[Register, ...]
+    goals: tuple[Goal, ...]
+    signals: Mapping[Signal, Term]
+
+    def goal_terms(self) -> Iterator[Term]:
+        for goal in self.goals:
+            if goal.bad is not None:
+                yield goal.bad
+            yield from goal.justice or ()
+
+    def terms(self) -> list[Term]:
+        """All that the registers and goals depend on, `ordered`."""
+        return ordered([*(register.next for register in self.registers), *self.goal_terms()])
+
+
+class Occupancy(NamedTuple):
+    """What holds in every run, whatever the inputs. Leaving a wire or box out is always sound."""
+
+    empty_wires: frozenset[int]
+    """Empty at the start and at the end of every cycle."""
+    full_wires: frozenset[int]
+    """Full at the start and at the end of every cycle."""
+    never_block: frozenset[int]
+    """Boxes that write in every cycle in which they fire."""
+    always_fire: frozenset[int]
+    fires_with: Mapping[int, int]
+    """For a box, the first box before it that fires in exactly the same cycles."""

@@ -1,0 +1,178 @@
+"""The Network: a checked program, as boxes, wires, streams and properties.
+
+Boxes, wires and streams refer to each other by position in the Network's tuples.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from humec._diagnostics.source import Source, Span
+from humec._ir.properties import Check, Condition, Fault, FaultSite, Ghost
+from humec._ir.terms import FALSE, Term
+from humec._ir.types import Type
+
+Schedule = Literal["sequential", "superstep"]
+
+
+class Port(NamedTuple):
+    name: str
+    type: Type
+    span: Span
+
+
+class Input(NamedTuple):
+    """Names the variable, in a rule's terms, for one leaf of the value on one input port."""
+
+    port: int
+    leaf: int
+
+    def __str__(self) -> str:
+        return f"in{self.port + 1}[{self.leaf}]"
+
+
+class Binding(NamedTuple):
+    """A pattern's variable, which stands for the leaves from `offset` on."""
+
+    name: str
+    type: Type
+    offset: int
+
+
+class Pattern(NamedTuple):
+    """What a rule asks of one input.
+
+    `take` needs a value whose leaves equal `constants` (None fits anything), and consumes it.
+    `ignore` (`*`) needs and consumes nothing. `drain` (`_*`) consumes a value if one is there.
+    """
+
+    mode: Literal["take", "ignore", "drain"]
+    constants: tuple[int | None, ...]
+    bindings: tuple[Binding, ...]
+    span: Span
+
+
+class Output(NamedTuple):
+    """What a rule gives one output: `leaves`, unless the condition `written` is false (`*`)."""
+
+    written: Term
+    leaves: tuple[Term, ...]
+
+
+class Rule(NamedTuple):
+    """A rule fits if its patterns do and `guard` is true. Its terms read `Input` variables.
+
+    `guard_fault` counts at a turn where the patterns fit and, under `match`, no earlier rule
+    fits. `fault` counts when the rule is taken. An `unfair` rule may be starved.
+    """
+
+    patterns: tuple[Pattern, ...]
+    guard: Term
+    guard_fault: Fault
+    results: tuple[Output, ...]
+    fault: Fault
+    unfair: bool
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Behaviour:
+    """Ports and rules. The instances of a template share one, so compare them by identity."""
+
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    fair: bool
+    rules: tuple[Rule, ...]
+    span: Span
+
+    @cached_property
+    def can_fail(self) -> bool:
+        return any(
+            rule.fault.fails is not FALSE or rule.guard_fault.fails is not FALSE
+            for rule in self.rules
+        )
+
+
+class Box(NamedTuple):
+    """`inputs` and `outputs` are the wires on its ports. `span` is where it gets its name."""
+
+    name: str
+    behaviour: Behaviour
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    span: Span
+
+
+class End(NamedTuple):
+    """One end of a wire: port `port` of box `owner`, or stream `owner` if `port` is None."""
+
+    owner: int
+    port: int | None
+    name: str
+
+
+class Wire(NamedTuple):
+    source: End
+    target: End
+    type: Type
+    initial: tuple[int, ...] | None
+    traced: bool
+    span: Span
+
+
+class Stream(NamedTuple):
+    """`path` is "std_in", "std_out", "std_err" or a file's path.
+
+    `may_pause` is `may stop` on an input and `may stall` on an output. `accepts` says which
+    leaves a verifier may feed to an input: a well-formed value that meets every `assume`. It
+    reads the `put_value` signals of the stream's wire.
+    """
+
+    name: str
+    is_input: bool
+    path: str
+    wire: int
+    may_pause: bool
+    accepts: Term
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Boxes and streams are in the order in which a cycle visits them.
+
+    `pasts` are the operands of `past`, in the order of the `past` signals. `finals` are the valid
+    end states. `checks` starts with `deadlock`, then `runtime` if anything can fail.
+    """
+
+    source: Source
+    schedule: Schedule
+    boxes: tuple[Box, ...]
+    wires: tuple[Wire, ...]
+    streams: tuple[Stream, ...]
+    checks: tuple[Check, ...]
+    fault_sites: tuple[FaultSite, ...] = ()
+    ghosts: tuple[Ghost, ...] = ()
+    pasts: tuple[Condition, ...] = ()
+    finals: tuple[Condition, ...] = ()
+
+    def steps(self) -> Iterator[tuple[Literal["match", "write"], int]]:
+        """The steps of the boxes in one cycle, in the schedule's order."""
+        boxes = range(len(self.boxes))
+        if self.schedule == "sequential":
+            for box in boxes:
+                yield "match", box
+                yield "write", box
+        else:
+            yield from (("match", box) for box in boxes)
+            yield from (("write", box) for box in boxes)
+
+    def conditions(self) -> Iterator[Condition]:
+        """Every condition of every property. A fault in any of them ends a run."""
+        yield from self.pasts
+        yield from self.finals
+        for check in self.checks:
+            yield from check.conditions()

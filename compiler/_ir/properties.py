@@ -1,0 +1,134 @@
+"""Properties: conditions on one cycle, and formulas over a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from humec._diagnostics.source import Span
+from humec._ir.terms import FALSE, Term
+from humec._ir.types import Type
+
+Fairness = Literal["strong", "weak", "none"]
+
+SignalKind = Literal[
+    "put", "put_value", "take", "take_value", "full", "peek", "fired", "blocked", "ghost", "past",
+    "turn", "fits", "chosen", "ready", "active", "fault",
+]  # fmt: skip
+
+
+class Signal(NamedTuple):
+    """Names the variable, in a condition's term, for one fact about a cycle.
+
+    | kind | owner | detail | meaning |
+    |---|---|---|---|
+    | put, put_value | wire | leaf | a box wrote, or a stream gave, a value; that value |
+    | take, take_value | wire | leaf | a box consumed, or a stream printed, a value; that value |
+    | full, peek | wire | leaf | it holds a value as the cycle ends; that value |
+    | fired, blocked | box | | it fired; it holds results as the cycle ends |
+    | ghost | ghost | leaf | its value as the cycle began |
+    | past | past | | that condition, a cycle ago |
+
+    A value means nothing in a cycle where it is absent, and no condition then depends on it.
+    Only the definitions of deadlock, run-time errors and fairness read the rest:
+
+    | turn | box | | it was idle, and looked for a rule |
+    | fits, chosen | `fair` box | rule | at a turn, the rule fitted; the box took it |
+    | ready | stream | | an input's wire was full, or an output's empty, once the boxes had their |
+    | | | | inputs (after step 1) or had written (before step 3) |
+    | active | 0 | | some box fired or wrote |
+    | fault | 0 | | some box met a run-time error |
+    """
+
+    kind: SignalKind
+    owner: int = 0
+    detail: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.kind}({self.owner}, {self.detail})"
+
+
+class FaultSite(NamedTuple):
+    """An expression that can fail at run time."""
+
+    message: str
+    span: Span
+
+
+class Fault(NamedTuple):
+    """Whether evaluation `fails`, and then the position in `Network.fault_sites` of its cause."""
+
+    fails: Term
+    site: Term
+
+
+NO_FAULT = Fault(FALSE, FALSE)
+
+
+class Condition(NamedTuple):
+    """True or false of a cycle. Its terms read `Signal` variables, and allow for absent values."""
+
+    term: Term
+    fault: Fault
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """Linear temporal logic. Subformulas may be shared.
+
+    `until` is strong. `within` holds if its operand does now or in one of the next `bound` cycles.
+    """
+
+    op: Literal["atom", "not", "and", "or", "next", "always", "eventually", "until", "within"]
+    args: tuple[Formula, ...] = ()
+    atom: Condition | None = None
+    bound: int = 0
+
+    def ordered(self) -> list[Formula]:
+        """Each subformula once, with operands before their users."""
+        done: dict[Formula, None] = {}
+        stack = [self]
+        while stack:
+            waiting = [arg for arg in reversed(stack[-1].args) if arg not in done]
+            if waiting:
+                stack += waiting
+            else:
+                done[stack.pop()] = None
+        return list(done)
+
+
+class Ghost(NamedTuple):
+    """`update` is its next value, which is its own where the source's update reads an absence."""
+
+    name: str
+    type: Type
+    initial: tuple[int, ...]
+    update: tuple[Term, ...]
+    fault: Fault
+    span: Span
+
+
+CheckKind = Literal["deadlock", "runtime", "invariant", "property", "never", "progress", "cover"]
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One thing to verify.
+
+    An `invariant` wants its `condition` in every cycle, a `cover` in some cycle of some run, and
+    `progress` infinitely often. A `property` wants its `formula` of every run, a `never` of none.
+    """
+
+    name: str
+    kind: CheckKind
+    span: Span | None = None
+    condition: Condition | None = None
+    formula: Formula | None = None
+
+    def conditions(self) -> Iterator[Condition]:
+        if self.condition:
+            yield self.condition
+        if self.formula:
+            yield from (each.atom for each in self.formula.ordered() if each.atom)

@@ -1,0 +1,126 @@
+"""Hume's types, and how a value is laid out.
+
+Every value is a flat sequence of *leaves*, each an unsigned integer of a fixed width:
+
+- an integer is one leaf, in two's complement if it is signed; so are `char` and `bool`;
+- a tuple or vector is the leaves of its items, in order;
+- a `data` value is its constructor's number, then the fields of every constructor. Those of the
+  other constructors are zero, so two values are equal exactly when their leaves are;
+- a `string` is one leaf of width 0: only the simulator knows its text.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Type:
+    """`alias` is the user's name for the type. It shows in messages and never affects equality."""
+
+    alias: str | None = field(default=None, compare=False, kw_only=True)
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """The width of each leaf."""
+        return self._widths()
+
+    def _widths(self) -> tuple[int, ...]:
+        raise NotImplementedError
+
+    def spelling(self) -> str:
+        """The type as Hume source, ignoring its own alias."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.alias or self.spelling()
+
+
+@dataclass(frozen=True)
+class IntType(Type):
+    width: int
+    signed: bool = False
+
+    @property
+    def lowest(self) -> int:
+        return -(1 << (self.width - 1)) if self.signed else 0
+
+    @property
+    def highest(self) -> int:
+        return (1 << (self.width - self.signed)) - 1
+
+    def _widths(self) -> tuple[int, ...]:
+        return (self.width,)
+
+    def spelling(self) -> str:
+        return f"{'int' if self.signed else 'word'} {self.width}"
+
+
+@dataclass(frozen=True)
+class PlainType(Type):
+    """`bool`, `char` or `string`."""
+
+    name: str
+    width: int
+
+    def _widths(self) -> tuple[int, ...]:
+        return (self.width,)
+
+    def spelling(self) -> str:
+        return self.name
+
+
+BOOL = PlainType("bool", 1)
+CHAR = PlainType("char", 8)
+STRING = PlainType("string", 0)
+
+
+@dataclass(frozen=True)
+class TupleType(Type):
+    items: tuple[Type, ...]
+
+    def _widths(self) -> tuple[int, ...]:
+        return tuple([width for item in self.items for width in item.widths])
+
+    def spelling(self) -> str:
+        return f"({', '.join(map(str, self.items))})"
+
+
+@dataclass(frozen=True)
+class VectorType(Type):
+    length: int
+    item: Type
+
+    @property
+    def items(self) -> tuple[Type, ...]:
+        return (self.item,) * self.length
+
+    def _widths(self) -> tuple[int, ...]:
+        return self.item.widths * self.length
+
+    def spelling(self) -> str:
+        return f"vector {self.length} of {self.item}"
+
+
+class Constructor(NamedTuple):
+    """`offset` is the position of its first field among the leaves of the whole value."""
+
+    name: str
+    fields: tuple[Type, ...]
+    offset: int
+
+
+@dataclass(frozen=True)
+class DataType(Type):
+    name: str
+    constructors: tuple[Constructor, ...] = field(compare=False)
+
+    def _widths(self) -> tuple[int, ...]:
+        tag = max(1, (len(self.constructors) - 1).bit_length())
+        fields = [each for constructor in self.constructors for each in constructor.fields]
+        return (tag, *(width for each in fields for width in each.widths))
+
+    def spelling(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""Terms as single bits, for questions about every value at once."""

@@ -1,0 +1,111 @@
+"""The pass manager: run each pass once, when something needs what it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from threading import RLock
+from time import perf_counter
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from humec._diagnostics.diagnostic import HumecError
+from humec._pipeline.keys import Key
+
+T = TypeVar("T")
+
+
+class Context(Protocol):
+    """The values that a pass or back end declared in its `needs`."""
+
+    def __getitem__(self, key: Key[T]) -> T: ...
+
+
+class Pass(Generic[T]):
+    """A named step that makes one new value from others, and changes none of them."""
+
+    name: str
+    description: str
+    needs: tuple[Key[Any], ...]
+    gives: Key[T]
+
+    def run(self, context: Context) -> T:
+        raise NotImplementedError
+
+    def dump(self, result: T, context: Context) -> str:
+        """The result as text, for `--dump-after`."""
+        return f"{result}\n"
+
+
+Listener = Callable[[Pass[Any], float], None]
+"""Told of each pass that has run, and its seconds."""
+
+
+class Compilation:
+    """One program's values, made on demand. Threads may share it."""
+
+    def __init__(self, passes: Iterable[Pass[Any]], values: Mapping[Key[Any], Any]) -> None:
+        self._passes = {each.gives: each for each in passes}
+        self._values = dict(values)
+        self._parent: Compilation | None = None
+        self._changed: frozenset[Key[Any]] = frozenset()
+        self._lock = RLock()
+        self.listeners: list[Listener] = []
+
+    def given(self, key: Key[T], value: T) -> Compilation:
+        """A compilation with one value changed, which shares all that does not depend on it."""
+        child = Compilation(self._passes.values(), {key: value})
+        child._parent, child._changed, child.listeners = self, frozenset([key]), self.listeners
+        return child
+
+    def __getitem__(self, key: Key[T]) -> T:
+        with self._lock:
+            if key not in self._values:
+                if self._parent and self._changed.isdisjoint(self._closure([key])):
+                    return self._parent[key]
+                self._values[key] = self._make(key)
+            return cast(T, self._values[key])
+
+    def _make(self, key: Key[T]) -> T:
+        if key not in self._passes:
+            if key.default is None:
+                raise HumecError(f"no pass gives `{key.name}` for this program")
+            return key.default
+        self._closure([key])  # A circle of needs is an error there, not an endless recursion here.
+        step: Pass[T] = self._passes[key]
+        context = self.context(step.needs, step.name)
+        start = perf_counter()
+        result = step.run(context)
+        for listener in self.listeners:
+            listener(step, perf_counter() - start)
+        return result
+
+    def context(self, needs: Iterable[Key[Any]], owner: str) -> Context:
+        """Make all of `needs`, and give access to nothing else."""
+        return _Declared({key: self[key] for key in needs}, owner)
+
+    def plan(self, needs: Iterable[Key[Any]]) -> list[Pass[Any]]:
+        """The passes behind `needs`, in the order in which they run."""
+        return [self._passes[key] for key in self._closure(needs) if key in self._passes]
+
+    def _closure(
+        self, needs: Iterable[Key[Any]], path: tuple[Key[Any], ...] = ()
+    ) -> dict[Key[Any], None]:
+        found: dict[Key[Any], None] = {}
+        for key in needs:
+            if key in path:
+                circle = ", ".join(self._passes[each].name for each in path)
+                raise HumecError(f"these passes need each other: {circle}")
+            if key in self._passes and key not in found:
+                found |= self._closure(self._passes[key].needs, (*path, key))
+            found[key] = None
+        return found
+
+
+class _Declared:
+    def __init__(self, values: Mapping[Key[Any], Any], owner: str) -> None:
+        self._values = values
+        self._owner = owner
+
+    def __getitem__(self, key: Key[T]) -> T:
+        if key not in self._values:
+            raise HumecError(f"`{self._owner}` reads `{key.name}` but does not list it in `needs`")
+        return cast(T, self._values[key])

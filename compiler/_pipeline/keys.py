@@ -1,0 +1,39 @@
+"""The things that passes need and give."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from humec._ir.machine import Machine, Occupancy
+    from humec._ir.network import Network
+    from humec._ir.properties import Check, Fairness
+
+T = TypeVar("T")
+
+
+class Key(Generic[T]):
+    """Names a value in a compilation: one that a pass gives, or a setting with a `default`."""
+
+    def __init__(self, name: str, *, default: T | None = None) -> None:
+        self.name = name
+        self.default = default
+
+    def __repr__(self) -> str:
+        return f"Key({self.name!r})"
+
+
+NETWORK: Key[Network] = Key("network")
+CHECKS: Key[tuple[Check, ...]] = Key("checks")
+"""The checks to build models for; at first, all of the program's."""
+FAIRNESS: Key[Fairness] = Key("fairness", default="strong")
+ANALYSES: Key[bool] = Key("analyses", default=True)
+"""False makes analyze-occupancy prove nothing and slice-cone keep everything."""
+
+OCCUPANCY: Key[Occupancy] = Key("occupancy")
+PROGRAM_MACHINE: Key[Machine] = Key("program-machine")
+"""The program alone, with every signal and no goals."""
+MONITORED_MACHINE: Key[Machine] = Key("monitored-machine")
+"""The program, with a goal for each check."""
+MACHINE: Key[Machine] = Key("machine")
+"""Only the part that the goals depend on."""

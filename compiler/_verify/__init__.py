@@ -1,0 +1,1 @@
+"""The verification driver: jobs, external tools, replay and results."""

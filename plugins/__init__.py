@@ -1,0 +1,14 @@
+"""The bundled plugins. Private: what they register is the interface."""
+
+from humec._hooks.components import Lazy
+from humec._hooks.specs import hookimpl
+
+__all__: list[str] = []
+
+
+@hookimpl
+def humec_engines() -> list[Lazy]:
+    return [
+        Lazy("spin", "humec.plugins.spin.engines:SpinEngine"),
+        Lazy("spin-processes", "humec.plugins.spin.engines:SpinProcessesEngine"),
+    ]
