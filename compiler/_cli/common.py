@@ -1,0 +1,74 @@
+"""What the commands share: reading programs, and writing messages and files."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+
+from humec._api.design import Design, load_options, read_source
+from humec._diagnostics.diagnostic import CompileError, Diagnostic, HumecError
+from humec._diagnostics.render import Styled, printable, render
+from humec._hooks.registry import Registry
+
+
+def add_program_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--schedule",
+        choices=["sequential", "superstep"],
+        default="sequential",
+        help="each box matches and writes in turn (the default), or all match and then all write",
+    )
+    parser.add_argument(
+        "-D",
+        dest="defines",
+        metavar="NAME=VALUE",
+        type=_definition,
+        action="append",
+        default=[],
+        help="override a constant",
+    )
+
+
+def _definition(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name.strip() or not value.strip():
+        raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name.strip(), value
+
+
+def load_design(path: str, arguments: Namespace, registry: Registry) -> Design:
+    """Raises CompileError."""
+    options = load_options(arguments.schedule, dict(arguments.defines))
+    return Design(read_source(path), options, registry)
+
+
+def report(error: HumecError) -> int:
+    """Tell the user of an error, and give the exit code for it."""
+    if isinstance(error, CompileError):
+        show_diagnostics(error.diagnostics)
+    else:
+        lines = "\n".join(map(printable, str(error).split("\n")))
+        show([("error", "bold red"), (f": {lines}\n", "")])
+    return error.exit_code
+
+
+def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        show([*render(diagnostic), ("\n", "")])
+
+
+def show(pieces: Iterable[Styled]) -> None:
+    """Write to standard error, in colour if that is a terminal."""
+    if not sys.stderr.isatty():
+        sys.stderr.write("".join(text for text, _ in pieces))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    Console(stderr=True).print(Text.assemble(*pieces), end="", soft_wrap=True)
+
+
+def worst_exit_code(codes: Iterable[int]) -> int:
+    """Bad input matters most, then a violation, then a failed tool, then no answer."""
+    return min(codes, key=(2, 1, 4, 3, 0).index, default=0)

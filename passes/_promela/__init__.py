@@ -1,0 +1,1 @@
+"""What the Promela passes and back ends share."""
