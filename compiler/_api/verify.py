@@ -1,0 +1,31 @@
+"""Verifying a program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from humec._api.design import Design
+from humec._ir.properties import Fairness
+from humec._verify.results import Result
+
+
+def verify(
+    design: Design,
+    *,
+    engine: str = "auto",
+    only: str | Iterable[str] | None = None,
+    timeout: float | None = None,
+    fairness: Fairness = "strong",
+    jobs: int | None = None,
+    memory: int | None = None,
+) -> list[Result]:
+    """A result for each of the design's checks, or `only` those named, in the design's order.
+
+    `jobs` checks run at once, and each may take `timeout` seconds and `memory` megabytes. A limit
+    or a failing tool makes a result `unknown`; a bad argument raises HumecError.
+    """
+    from humec._verify.driver import Observer, Options, plan, run
+
+    names = None if only is None else [only] if isinstance(only, str) else list(only)
+    options = Options(engine, names, timeout, fairness, jobs, memory)
+    return run(plan([design], options), Observer())

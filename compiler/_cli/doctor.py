@@ -1,0 +1,51 @@
+"""`humec doctor`."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+from os.path import abspath
+from typing import TYPE_CHECKING
+
+from humec._diagnostics.render import printable
+from humec._hooks.registry import Registry
+
+if TYPE_CHECKING:
+    from humec._verify.task import Tool
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It has none."""
+
+
+def execute(arguments: Namespace, registry: Registry) -> int:
+    """Exits with 0 if some engine can run."""
+    from humec._verify.task import Tool
+
+    ready = []
+    for engine in registry.engines.all():
+        states = [_examine(tool) for tool in engine.tools()]
+        ready.append(all(works for works, _ in states))
+        print(f"engine {engine.name}: {'ready' if ready[-1] else 'not ready'}")
+        print("".join(lines for _, lines in states))
+    install = "brew install" if sys.platform == "darwin" else "sudo apt-get install"
+    purpose = "draws the output of `humec -b graphviz`"
+    dot = Tool("dot", purpose, f"{install} graphviz", lambda: shutil.which("dot"), ("-V",))
+    print("optional:")
+    print(_examine(dot)[1], end="")
+    return 0 if any(ready) else 4
+
+
+def _examine(tool: Tool) -> tuple[bool, str]:
+    """Whether the tool works, and the lines that say so."""
+    from humec._verify.process import first_line
+
+    path = tool.find()
+    version = path and first_line([abspath(path), *tool.version_arguments])
+    if version:
+        lines = [f"{tool.name:6} {path}  ({version})"]
+    else:
+        problem = f"{path} does not run" if path else "missing"
+        lines = [f"{tool.name:6} {problem}; it {tool.purpose}", f"{'':6} install: {tool.install}"]
+    return bool(version), "".join(f"  {printable(line)}\n" for line in lines)

@@ -1,0 +1,136 @@
+"""`humec verify`."""
+
+from __future__ import annotations
+
+import json
+import signal
+import threading
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from humec._api.design import Design
+from humec._cli.common import (
+    add_program_options,
+    load_design,
+    report,
+    show_diagnostics,
+    worst_exit_code,
+)
+from humec._diagnostics.diagnostic import CompileError, HumecError
+from humec._hooks.registry import Registry
+from humec._ir.properties import Fairness
+from humec._verify.results import Result
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="+", help="a program to verify")
+    parser.add_argument(
+        "--engine", default="auto", help="`auto` (the default), or one that `humec list` shows"
+    )
+    parser.add_argument(
+        "--only", metavar="NAME", action="append", help="verify just this check; may be repeated"
+    )
+    parser.add_argument(
+        "--fairness",
+        choices=get_args(Fairness),
+        default="strong",
+        help="what liveness may assume of `fair` boxes (default: strong)",
+    )
+    parser.add_argument(
+        "--timeout", metavar="SECONDS", type=float, help="time for each check (default: no limit)"
+    )
+    parser.add_argument(
+        "--memory",
+        metavar="MB",
+        type=int,
+        help="megabytes for each check (default: its share of half the machine's memory)",
+    )
+    parser.add_argument(
+        "--jobs", metavar="N", type=int, help="checks to run at once (default: one per core)"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    add_program_options(parser)
+
+
+def execute(arguments: Namespace, registry: Registry) -> int:
+    errors: list[HumecError] = []
+    designs: list[Design] = []
+    results: list[Result] = []
+    for path in dict.fromkeys(arguments.files):
+        try:
+            designs.append(load_design(path, arguments, registry))
+            show_diagnostics(designs[-1].warnings)
+        except HumecError as error:
+            errors.append(error)
+            report(error)
+    try:
+        with _cleaning_up_on_signals():
+            results = _verify(designs, arguments)
+    except HumecError as error:
+        errors.append(error)
+        report(error)
+    if arguments.json:
+        document = {
+            "version": 1,
+            "results": [result.to_json() for result in results],
+            "errors": [entry for error in errors for entry in _error_entries(error)],
+        }
+        print(json.dumps(document))
+    return worst_exit_code([*(each.exit_code for each in errors), *(r.exit_code for r in results)])
+
+
+def _verify(designs: Sequence[Design], arguments: Namespace) -> list[Result]:
+    from humec._verify.driver import Observer, Options, plan, run
+
+    work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
+    if arguments.json or not work.jobs:
+        return run(work, Observer())
+    from humec._cli.verify_report import Report
+
+    with Report(work.jobs) as shown:
+        results = run(work, shown)
+    shown.summarise(results)
+    return results
+
+
+def _error_entries(error: HumecError) -> Iterator[dict[str, Any]]:
+    blank = dict.fromkeys(["file", "line", "column", "code", "message", "fix"])
+    if not isinstance(error, CompileError):
+        yield blank | {"message": str(error)}
+        return
+    for each in error.diagnostics:
+        entry = {"file": each.source.name, "code": each.code, "message": each.message}
+        place = each.source.position(each.labels[0].span.start) if each.labels else (None, None)
+        if each.is_error:
+            yield blank | entry | {"line": place[0], "column": place[1], "fix": each.fix}
+
+
+class _Signalled(BaseException):
+    pass
+
+
+@contextmanager
+def _cleaning_up_on_signals() -> Iterator[None]:
+    """On SIGTERM or SIGHUP, stop the tools and restore the terminal before dying of it."""
+
+    def unwind(number: int, _frame: object) -> None:
+        raise _Signalled(number)
+
+    fatal = [
+        number
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) == signal.SIG_DFL
+        and threading.current_thread() is threading.main_thread()
+    ]
+    for number in fatal:
+        signal.signal(number, unwind)
+    try:
+        try:
+            yield
+        finally:
+            for number in fatal:
+                signal.signal(number, signal.SIG_DFL)
+    except _Signalled as caught:
+        signal.raise_signal(caught.args[0])

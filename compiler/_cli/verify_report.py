@@ -1,0 +1,138 @@
+"""What `humec verify` shows to a person."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from time import monotonic
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from humec._diagnostics.diagnostic import plural
+from humec._diagnostics.render import printable
+from humec._verify.driver import Observer
+from humec._verify.job import Job
+from humec._verify.results import Result
+
+_STYLES = {"holds": "green", "violated": "bold red", "unknown": "yellow"}
+_INDENT = " " * 10
+_WIDEST_ALIGNED_NAME = 40
+
+
+class Report(Observer):
+    """A terminal gets live progress, and results as they arrive. A file gets them in order."""
+
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._several_files = len({job.design for job in jobs}) > 1
+        self._width = min(_WIDEST_ALIGNED_NAME, max(len(self._title(job)) for job in jobs))
+        self._unshown = deque(jobs)
+        self._early: dict[Job, Result] = {}
+        self._finished: set[Job] = set()
+        self._running: dict[Job, tuple[float, str]] = {}
+        self._reasons: dict[str, Job] = {}
+        self._ends_in_blank = False
+        self._live = None
+        if self._console.file.isatty() and self._console.is_interactive:
+            self._live = Live(console=self._console, get_renderable=self._status, transient=True)
+
+    def __enter__(self) -> Self:
+        if self._live:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+        for job in self._unshown:  # After an interrupt, some may still be waiting for their turn.
+            if job in self._early:
+                self._show(job, self._early[job])
+
+    def progress(self, job: Job, words: str) -> None:
+        if job not in self._finished:
+            started, _ = self._running.get(job, (monotonic(), ""))
+            self._running[job] = started, words
+
+    def finished(self, job: Job, result: Result) -> None:
+        self._finished.add(job)
+        self._running.pop(job, None)
+        if self._live:
+            self._show(job, result)
+            return
+        self._early[job] = result
+        while self._unshown and self._unshown[0] in self._early:
+            first = self._unshown.popleft()
+            self._show(first, self._early.pop(first))
+
+    def summarise(self, results: Sequence[Result]) -> None:
+        counts = Counter(result.verdict for result in results)
+        words = {"holds": "holds" if counts["holds"] == 1 else "hold"}
+        parts = [
+            Text(f"{counts[verdict]} {words.get(verdict, verdict)}", style)
+            for verdict, style in _STYLES.items()
+            if verdict in counts
+        ]
+        if not self._ends_in_blank:
+            self._console.print()
+        self._print(Text.assemble(f"{plural(len(results), 'check')}: ", Text(", ").join(parts)))
+
+    def _status(self) -> Group:
+        return Group(
+            *(
+                Text(
+                    f"{monotonic() - started:6.0f} s  {self._title(job):{self._width}}  "
+                    f"{printable(words)}",
+                    "dim",
+                    no_wrap=True,
+                    overflow="ellipsis",
+                )
+                for job, (started, words) in self._running.copy().items()
+            )
+        )
+
+    def _title(self, job: Job) -> str:
+        check = job.check
+        title = check.name if check.name == check.kind else f"{check.kind} {check.name}"
+        return printable(f"{job.design.source.name}: {title}" if self._several_files else title)
+
+    def _show(self, job: Job, result: Result) -> None:
+        verdict = f"{result.verdict:{len(_INDENT)}}", _STYLES[result.verdict]
+        title = f"{self._title(job):{self._width}}  "
+        self._print(Text.assemble(verdict, title, (_facts(result), "dim")))
+        for line in [*self._reason(job, result), *result.notes]:
+            self._print(Text(_INDENT + printable(line)))
+        self._ends_in_blank = result.trace is not None
+        if result.trace is not None:
+            from humec._verify.trace_view import show_trace
+
+            self._console.print()
+            show_trace(self._console, job.design, result.trace)
+            self._console.print()
+
+    def _reason(self, job: Job, result: Result) -> list[str]:
+        if result.kind == "cover" and result.verdict == "violated":
+            return ["no run reaches it"]
+        if result.reason is None:
+            return []
+        lines = result.reason.split("\n")
+        first = self._reasons.setdefault(result.reason, job)
+        return lines if first is job or len(lines) == 1 else [f"as for {self._title(first)}"]
+
+    def _print(self, text: Text) -> None:
+        self._console.print(text, soft_wrap=True)
+
+
+def _facts(result: Result) -> str:
+    facts = [result.engine]
+    if result.states:
+        facts.append(plural(result.states, "state"))
+    facts.append(f"{result.seconds:.1f} s")
+    if result.fairness:
+        level = "no" if result.fairness == "none" else result.fairness
+        facts.append(f"assuming {level} fairness")
+    if result.shortest:
+        facts.append("shortest run")
+    return ", ".join(facts)

@@ -1,0 +1,58 @@
+"""The verdict on one check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from humec._ir.properties import Fairness
+    from humec._verify.trace import Trace
+
+Verdict = Literal["holds", "violated", "unknown"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`holds` follows only from a complete search, or for a `cover` from a run that reaches it.
+
+    `reason` says why the verdict is `unknown`. `trace` is the run that violates the check or
+    reaches the cover, and `shortest` is true if no run with fewer cycles does. `fairness` is what a
+    verdict on infinite runs assumed, and `notes` are any other limits to what it means.
+    """
+
+    file: str
+    name: str
+    kind: str
+    verdict: Verdict
+    engine: str
+    seconds: float
+    states: int | None = None
+    reason: str | None = None
+    trace: Trace | None = field(default=None, repr=False)
+    shortest: bool = False
+    fairness: Fairness | None = None
+    notes: tuple[str, ...] = ()
+    _failed: bool = field(default=False, repr=False)
+
+    @property
+    def exit_code(self) -> int:
+        """What `humec verify` would exit with, if this were its only result."""
+        return 4 if self._failed else {"holds": 0, "violated": 1, "unknown": 3}[self.verdict]
+
+    def to_json(self) -> dict[str, Any]:
+        """This result's entry in the output of `humec verify --json`."""
+        return {
+            "file": self.file,
+            "name": self.name,
+            "kind": self.kind,
+            "verdict": self.verdict,
+            "engine": self.engine,
+            "seconds": round(self.seconds, 3),
+            "states": self.states,
+            "reason": self.reason,
+            "fairness": self.fairness,
+            "notes": list(self.notes),
+            "shortest": self.shortest,
+            "trace": None if self.trace is None else self.trace.to_json(),
+        }

@@ -1,0 +1,49 @@
+"""SPIN, on each of the two Promela models."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from humec._hooks.components import Engine
+from humec._pipeline.keys import MONITORED_MACHINE
+from humec._verify.task import Answer, Task, Tool
+from humec.passes._promela.search import SEARCH
+from humec.plugins.spin.pan_output import Mode
+from humec.plugins.spin.search import search
+from humec.plugins.spin.tools import compiler_tool, spin_tool
+
+
+class _Spin(Engine):
+    backend: str
+    even_cycles: bool
+
+    def tools(self) -> Sequence[Tool]:
+        return spin_tool(), compiler_tool()
+
+    def solve(self, task: Task) -> Answer:
+        task.report("building the model")
+        goal = task.compilation[MONITORED_MACHINE].goals[0]
+        needed: dict[Mode, object] = {"safety": goal.bad, "liveness": goal.justice}
+        states = 0
+        for mode in (mode for mode, target in needed.items() if target is not None):
+            task.budget.check()
+            model = task.emit(self.backend, task.compilation.given(SEARCH, mode))
+            answer = search(model, mode, task.budget, task.report, even_cycles=self.even_cycles)
+            states += answer.states or 0
+            if answer.status != "none":
+                return answer._replace(states=states)
+        return Answer("none", states=states)
+
+
+class SpinEngine(_Spin):
+    name = "spin"
+    description = "SPIN, on a model that takes one step per cycle"
+    backend = "promela-flat"
+    even_cycles = True
+
+
+class SpinProcessesEngine(_Spin):
+    name = "spin-processes"
+    description = "SPIN, on a model with a process per box and a channel per wire"
+    backend = "promela"
+    even_cycles = False
