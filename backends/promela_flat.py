@@ -1,0 +1,84 @@
+"""A Promela model with one process, which takes one atomic step per Hume cycle."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+
+from humec._hooks.components import Backend
+from humec._ir.machine import Machine
+from humec._pipeline.compilation import Context
+from humec._pipeline.keys import CHECKS, MACHINE, MONITORED_MACHINE, NETWORK
+from humec.passes._promela import tree as t
+from humec.passes._promela.outputs import output_prints, output_signals
+from humec.passes._promela.printer import render
+from humec.passes._promela.search import SEARCH
+from humec.passes._promela.step import Print, Step, machine_step
+
+_DEFAULT_VECTOR_BYTES = 1024
+# What pan keeps in a state besides the variables, and to spare.
+_VECTOR_OVERHEAD = 128
+
+
+class PromelaFlatBackend(Backend):
+    name = "promela-flat"
+    description = "a Promela model with one step per cycle, the fastest for SPIN to search"
+    needs = (NETWORK, CHECKS, MONITORED_MACHINE, MACHINE, SEARCH)
+
+    def emit(self, context: Context) -> str:
+        from humec.passes.slice_cone import cone
+
+        if context[SEARCH] != "everything":
+            return flat_model(context[MACHINE], context[SEARCH])
+        network = context[NETWORK]
+        machine = cone(context[MONITORED_MACHINE], keep=output_signals(network))
+        covers = {check.name for check in context[CHECKS] if check.kind == "cover"}
+        prints = output_prints(network, machine.signals)
+        title = f"A Hume program, under the {network.schedule} schedule."
+        return flat_model(machine, "everything", title, covers, prints)
+
+
+def flat_model(
+    machine: Machine,
+    search: str,
+    title: str = "A Hume program.",
+    covers: Container[str] = (),
+    prints: Sequence[Print] = (),
+) -> str:
+    step = machine_step(machine, search, covers=covers, prints=prints)
+    header = [f"{title} Written by humec (promela-flat).", "Each atomic step is one whole cycle."]
+    if search == "everything":
+        header += ["", *_instructions(step, covers)]
+    # SPIN refuses a loop that does nothing at all.
+    cycle = t.Atomic(step.statements or [t.Assert(1)])
+    process = t.Proctype("hume_cycles", [t.Do([t.Option(None, [cycle])])], active=True)
+    return render(
+        [t.Comment("\n".join(header)), *step.declarations, t.Blank(), process, *step.claims]
+    )
+
+
+def _instructions(step: Step, covers: Container[str]) -> list[str]:
+    size = _VECTOR_OVERHEAD + sum(
+        4 if each.type == "int" else 1 for each in step.declarations if isinstance(each, t.Variable)
+    )
+    vector = f" -DVECTORSZ={size}" if size > _DEFAULT_VECTOR_BYTES else ""
+    lines = [
+        "Save this as model.pml. To watch a random run print its outputs:",
+        "    spin -T -o3 -u1000 model.pml",
+        "To build the verifier:",
+        "    spin -o2 -o3 -o7 -a model.pml",
+        f"    gcc -DNOREDUCE{vector} -o pan pan.c",
+        "To look for a failing assert (a deadlock, or a check that a finite run breaks):",
+        "    ./pan -n -m1000000",
+    ]
+    for check, claim in step.claim_names.items():
+        if check in covers:
+            lines.append(f"To reach the cover {check} (an error means that it is reached):")
+        else:
+            lines.append(f"To look for an endless run that breaks {check}:")
+        lines.append(f"    ./pan -n -m1000000 -A -a -N {claim}")
+    return [
+        *lines,
+        "",
+        'To replay an error, add -r to the command that found it. "errors: 0" is a proof only if',
+        'pan says neither "max search depth too small" (raise -m) nor "Search not completed".',
+    ]
