@@ -133,7 +133,6 @@ class _StepBuilder:
         for choices, code in zip(rounds, early, strict=True):
             body += code.statements
             body += map(self._choose, choices, code.results)
-            body += [line for choice in choices for line in self._report(choice)]
         body += last.statements
         results = iter(last.results)
         for each in prints:
@@ -142,6 +141,7 @@ class _StepBuilder:
                 condition, [t.Printf(each.format, [*islice(results, len(each.arguments))])]
             )
         if self._search != "everything":
+            body += [line for each in rounds for choice in each for line in self._report(choice)]
             body.append(t.Printf(f"{CYCLE_TAG}\n"))
         for name, _ in asserted:
             body += self._assert(name, next(results))
@@ -233,15 +233,15 @@ class _StepBuilder:
         if choice.args[0] is TRUE:
             return _Choosing(bits)
         # The same number of steps either way, so that the fewest steps are the fewest cycles.
-        idle = [t.Skip()] * len(bits) if self._search == "safety" else []
+        # SPIN would merge a row of `skip`s into one.
+        idle = [t.Assign(name, 0)] * len(bits) if self._search == "safety" else []
         return _Choosing([t.If((t.Option(care, bits), t.Option(t.negation(care), idle)))])
 
     def _report(self, choice: Term) -> Iterator[t.Statement]:
-        if self._search != "everything":
-            kind, owner, detail, _ = choice.value
-            for index, part in enumerate(self._parts[choice]):
-                line = f"{CHOICE_TAG} {kind} {owner} {detail} {index * BYTE} %d\n"
-                yield t.Printf(line, [self._expressions[part]])
+        kind, owner, detail, _ = choice.value
+        for index, part in enumerate(self._parts[choice]):
+            line = f"{CHOICE_TAG} {kind} {owner} {detail} {index * BYTE} %d\n"
+            yield t.Printf(line, [self._expressions[part]])
 
     def _assert(self, check: str, bad: t.Expression) -> list[t.Statement]:
         """Through a variable, so that SPIN's message names the check."""
