@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Container, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from humec._diagnostics.diagnostic import UsageError
 from humec._ir.graph import Graph
 from humec._ir.machine import Machine, Register
-from humec._ir.terms import TRUE, Term, ordered
+from humec._ir.terms import Term, ordered
 from humec.passes._promela import goals
 from humec.passes._promela import tree as t
+from humec.passes._promela.choices import Choosing, choose, in_d_steps, in_rounds, report
 from humec.passes._promela.code import Scratch, in_stages
-from humec.passes._promela.multibyte import BYTE, Multibyte
+from humec.passes._promela.multibyte import Multibyte
 from humec.passes._promela.parts import Parts, part_values, part_widths, split
-from humec.passes._promela.search import CHOICE_TAG, CLAIM, CYCLE_TAG
+from humec.passes._promela.search import CLAIM, CYCLE_TAG
 
 _LONGEST_STEM = 22
-# SPIN has 2,047 slots for the statements of one d_step (an `if` takes six) and the ends of all
-# earlier d_steps.
-_D_STEP_STATEMENTS = 150
-_MOST_D_STEPS = 800
 # SPIN numbers claims and process types together, in a byte that wraps silently.
 MOST_CLAIMS = 240
 
@@ -115,7 +112,7 @@ class _StepBuilder:
 
         self._section("Working storage, which is zero between cycles.")
         parts = split(self._graph, terms, self._read)
-        rounds = _rounds(terms)
+        rounds = in_rounds(terms)
         updates = [
             (part, following)
             for register in registers
@@ -129,10 +126,11 @@ class _StepBuilder:
         stages.append([*(join(parts[term]) for term in observed), *(new for _, new in updates)])
         *early, last = in_stages(stages, self._expressions.__getitem__, self._scratch)
 
-        body: list[t.Statement | _Choosing] = []
+        body: list[t.Statement | Choosing] = []
         for choices, code in zip(rounds, early, strict=True):
             body += code.statements
-            body += map(self._choose, choices, code.results)
+            for choice, care in zip(choices, code.results, strict=True):
+                body.append(choose(choice, self._variables(choice), care, self._search == "safety"))
         body += last.statements
         results = iter(last.results)
         for each in prints:
@@ -141,7 +139,8 @@ class _StepBuilder:
                 condition, [t.Printf(each.format, [*islice(results, len(each.arguments))])]
             )
         if self._search != "everything":
-            body += [line for each in rounds for choice in each for line in self._report(choice)]
+            for choice in chain.from_iterable(rounds):
+                body += report(choice, self._variables(choice))
             body.append(t.Printf(f"{CYCLE_TAG}\n"))
         for name, _ in asserted:
             body += self._assert(name, next(results))
@@ -151,7 +150,7 @@ class _StepBuilder:
         body += [t.Assign(name, 0) for name in self._transient]
         body += self._scratch.clear()
         declarations = [*self._declarations, *self._scratch.declarations()]
-        return Step(declarations, _in_d_steps(body), claims, claim_names)
+        return Step(declarations, in_d_steps(body), claims, claim_names)
 
     def _section(self, title: str) -> None:
         self._declarations += [t.Blank(), t.Comment(title)]
@@ -221,27 +220,8 @@ class _StepBuilder:
             )
         return watchers, claims, claim_names
 
-    def _choose(self, choice: Term, care: t.Expression) -> _Choosing:
-        """A bit at a time, because `select` takes a step for each value that it passes."""
-        bits: list[t.Statement] = []
-        for part in reversed(self._parts[choice]):
-            name = str(self._expressions[part])
-            for bit in reversed(range(part.width)):
-                value = 1 << bit if bit == part.width - 1 else t.Binary("|", name, 1 << bit)
-                options = t.Option(None, [t.Skip()]), t.Option(None, [t.Assign(name, value)])
-                bits.append(t.If(options))
-        if choice.args[0] is TRUE:
-            return _Choosing(bits)
-        # The same number of steps either way, so that the fewest steps are the fewest cycles.
-        # SPIN would merge a row of `skip`s into one.
-        idle = [t.Assign(name, 0)] * len(bits) if self._search == "safety" else []
-        return _Choosing([t.If((t.Option(care, bits), t.Option(t.negation(care), idle)))])
-
-    def _report(self, choice: Term) -> Iterator[t.Statement]:
-        kind, owner, detail, _ = choice.value
-        for index, part in enumerate(self._parts[choice]):
-            line = f"{CHOICE_TAG} {kind} {owner} {detail} {index * BYTE} %d\n"
-            yield t.Printf(line, [self._expressions[part]])
+    def _variables(self, term: Term) -> list[str]:
+        return [str(self._expressions[part]) for part in self._parts[term]]
 
     def _assert(self, check: str, bad: t.Expression) -> list[t.Statement]:
         """Through a variable, so that SPIN's message names the check."""
@@ -271,41 +251,3 @@ class _StepBuilder:
             stores.append(t.Assign(str(self._expressions[part]), value))
             changed.add(part)
         return aside + stores
-
-
-class _Choosing(NamedTuple):
-    """Statements that must stay out of a d_step, which would always take their first option."""
-
-    statements: list[t.Statement]
-
-
-def _rounds(terms: Sequence[Term]) -> list[list[Term]]:
-    """The choices, grouped so that the `care` of each depends only on earlier groups."""
-    rounds: list[list[Term]] = []
-    depths: dict[Term, int] = {}
-    for term in terms:
-        depth = max([depths[arg] for arg in term.args], default=0)
-        if term.op == "choice":
-            if depth == len(rounds):
-                rounds.append([])
-            rounds[depth].append(term)
-            depth += 1
-        depths[term] = depth
-    return rounds
-
-
-def _in_d_steps(body: Sequence[t.Statement | _Choosing]) -> list[t.Statement]:
-    """A d_step is one transition, which makes both the C compiler and the search much faster."""
-    statements: list[t.Statement] = []
-    stretch: list[t.Statement] = []
-    d_steps = 0
-    for item in [*body, _Choosing([])]:
-        if stretch and (isinstance(item, _Choosing) or len(stretch) == _D_STEP_STATEMENTS):
-            d_steps += 1
-            statements += [t.DStep(stretch)] if d_steps <= _MOST_D_STEPS else stretch
-            stretch = []
-        if isinstance(item, _Choosing):
-            statements += item.statements
-        else:
-            stretch.append(item)
-    return statements
