@@ -63,7 +63,7 @@ def _instructions(step: Step, covers: Container[str]) -> list[str]:
     vector = f" -DVECTORSZ={size}" if size > _DEFAULT_VECTOR_BYTES else ""
     lines = [
         "Save this as model.pml. To watch a random run print its outputs:",
-        "    spin -T -o3 -u1000 model.pml",
+        "    spin -T -u1000 model.pml",
         "To build the verifier:",
         "    spin -o2 -o3 -o7 -a model.pml",
         f"    gcc -DNOREDUCE{vector} -o pan pan.c",

@@ -28,7 +28,7 @@ def simulated(folder, *values):
     prints = output_prints(network, signals)
     model = flat_model(Machine(tuple(registers), (), {}), "everything", prints=prints)
     (folder / "m.pml").write_text(model)
-    return run_tool(folder, "spin", "-T", "-o3", "-u3000", "m.pml").split("-------------")[0]
+    return run_tool(folder, "spin", "-T", "-u3000", "m.pml").split("-------------")[0]
 
 
 def test_numbers_of_any_width_are_decimal(tmp_path):
