@@ -68,7 +68,7 @@ class Report(Observer):
             self._show(first, self._early.pop(first))
 
     def summarise(self, results: Sequence[Result]) -> None:
-        counts = Counter(result.verdict for result in results)
+        counts = Counter[str](result.verdict for result in results)
         words = {"holds": "holds" if counts["holds"] == 1 else "hold"}
         parts = [
             Text(f"{counts[verdict]} {words.get(verdict, verdict)}", style)

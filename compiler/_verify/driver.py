@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
@@ -20,8 +20,6 @@ from humec._verify.results import Result
 from humec._verify.task import Budget, LimitReached
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
     from humec._api.design import Design
 
 _POLL_SECONDS = 0.1
@@ -67,7 +65,7 @@ def plan(designs: Sequence[Design], options: Options) -> Plan:
             raise UsageError(f"--{name} must be more than 0, not {limit:g}")
     engine = "spin" if options.engine == "auto" else options.engine
     for design in designs:
-        design._registry.engines[engine]
+        design._registry.engines[engine]  # An unknown name is an error now, not in each result.
     if options.only is not None and designs:
         _require_checks(options.only, designs)
     chosen = [

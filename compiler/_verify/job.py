@@ -96,9 +96,8 @@ class Job:
             except LimitReached:
                 raise
             except HumecError as error:
-                raise HumecError(
-                    f"a bug in humec: the simulator rejects the run that {self.engine} found\n{error}"
-                ) from error
+                problem = f"the simulator rejects the run that {self.engine} found"
+                raise HumecError(f"a bug in humec: {problem}\n{error}") from error
         wants_run = self.check.kind == "cover"
         return replace(
             self.unknown(budget, None),

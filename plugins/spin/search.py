@@ -50,8 +50,8 @@ def search(
     with Workspace() as workspace:
         pan = _Pan(workspace, mode, budget, report)
         pan.generate(text)
-        ending, states = pan.search_depth_first()
-        if ending == "complete":
+        found, states = pan.search_depth_first()
+        if not found:
             return Answer("none", states=states)
         run = pan.replay(budget)
         shortest = False
@@ -94,14 +94,14 @@ class _Pan:
         if finished.status != 0 or finished.tail:
             raise finished.failure()
 
-    def search_depth_first(self) -> tuple[Ending, int]:
-        """Search until the ending is `complete` or `violation`, or raise LimitReached."""
+    def search_depth_first(self) -> tuple[bool, int]:
+        """Whether there is a violation, and the number of states. Raises LimitReached."""
         self._compile(self._build, self._budget)
         while True:
             started = monotonic()
             ending, states = self._search(self._budget, "searching")
             if ending in ("complete", "violation"):
-                return ending, states
+                return ending == "violation", states
             build = self._build
             if ending == "vector":
                 if build.vector >= _LARGEST_VECTOR:

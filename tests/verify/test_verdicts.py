@@ -1,0 +1,50 @@
+"""Whole programs, through `humec.verify` and the real SPIN."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+import humec
+from humec._verify.job import Job
+
+PROGRAMS = Path(__file__).parents[1] / "programs"
+EXPECTED = json.loads((PROGRAMS / "expected.json").read_text())
+SCHEDULES = ["sequential", "superstep"]
+CASES = [("spin", name, schedule) for name in EXPECTED for schedule in SCHEDULES] + [
+    ("spin-processes", "not", "sequential"),
+    ("spin-processes", "counter_stuck", "superstep"),
+    ("spin-processes", "unmatched_input", "sequential"),
+]
+
+
+@pytest.mark.parametrize(("engine", "name", "schedule"), CASES)
+def test_shortest_deadlock(engine, name, schedule):
+    design = humec.load(PROGRAMS / f"{name}.hume", schedule=schedule)
+    [result] = humec.verify(design, engine=engine, only="deadlock")
+    cycles = EXPECTED[name][schedule]["shortest_deadlock"]
+    assert result.verdict == ("holds" if cycles is None else "violated"), result.reason
+    if cycles is not None:
+        assert len(result.to_json()["trace"]["cycles"]) == cycles
+        assert result.shortest or engine == "spin-processes"
+
+
+@pytest.mark.parametrize("engine", ["spin", "spin-processes"])
+def test_liveness_over_inputs(engine):
+    properties = """
+    progress flows: present(output);
+    property settles: eventually always !(output == 1);
+    """
+    design = humec.loads((PROGRAMS / "not.hume").read_text() + properties)
+    flows, settles = humec.verify(design, engine=engine, only=["settles", "flows"])
+    assert (flows.name, flows.verdict, flows.fairness) == ("flows", "holds", "strong"), flows
+    assert settles.verdict == "violated", settles.reason
+    assert settles.to_json()["trace"]["loop"] is not None
+
+
+def test_a_job_and_its_result_survive_pickling():
+    job = Job(humec.load(PROGRAMS / "counter_stuck.hume"), 0, "spin")
+    result = pickle.loads(pickle.dumps(job)).run()
+    assert (result.name, result.verdict) == ("deadlock", "violated"), result.reason
+    assert pickle.loads(pickle.dumps(result)).to_json() == result.to_json()
