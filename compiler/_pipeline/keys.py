@@ -29,6 +29,8 @@ CHECKS: Key[tuple[Check, ...]] = Key("checks")
 FAIRNESS: Key[Fairness] = Key("fairness", default="strong")
 ANALYSES: Key[bool] = Key("analyses", default=True)
 """False makes analyze-occupancy prove nothing and slice-cone keep everything."""
+OBSERVING: Key[bool] = Key("observing", default=False)
+"""True makes the simulator start from any state, and report all that happens in each cycle."""
 
 OCCUPANCY: Key[Occupancy] = Key("occupancy")
 PROGRAM_MACHINE: Key[Machine] = Key("program-machine")

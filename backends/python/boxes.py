@@ -1,0 +1,211 @@
+"""The statements for one box's two steps: match, and write."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from humec._ir.network import Input, Output, Rule
+from humec._ir.terms import FALSE, TRUE, Term
+from humec.backends.python.expressions import (
+    Expressions,
+    bare,
+    comment,
+    fault_terms,
+    indented,
+    tuple_of,
+)
+from humec.backends.python.layout import Layout
+from humec.backends.python.tables import truth_table
+
+_MAX_ELIFS = 24
+"""Python's compiler recurses once for each `elif`."""
+
+
+class _Case(NamedTuple):
+    """Run `body` if all `tests` pass and, after the statements `setup`, `guard` is true."""
+
+    remark: str
+    tests: list[str]
+    setup: list[str]
+    guard: list[str]
+    body: list[str]
+
+
+def when(tests: list[str], body: list[str]) -> list[str]:
+    return [f"if {' and '.join(tests)}:", *indented(body or ["pass"])] if tests else body
+
+
+def _first_of(cases: list[_Case]) -> list[str]:
+    lines: list[str] = []
+    if len(cases) > _MAX_ELIFS or any(case.setup for case in cases):
+        for case in cases:
+            guarded = [*case.setup, *when(case.guard, [*case.body, "break"])]
+            lines += [case.remark, *when(case.tests, guarded)]
+        return ["while True:  # Left at the first rule that fits.", *indented([*lines, "break"])]
+    for case in cases:
+        tests = " and ".join(case.tests + case.guard)
+        if not tests and not lines:
+            return [case.remark, *case.body]
+        head = f"{'elif' if lines else 'if'} {tests}:" if tests else "else:"
+        lines += [f"{head}  {case.remark}", *indented(case.body or ["pass"])]
+        if not tests:
+            break
+    return lines
+
+
+class BoxSteps:
+    def __init__(self, layout: Layout, number: int) -> None:
+        self._layout = layout
+        self._number = number
+        self._box = layout.network.boxes[number]
+        self._rules = self._box.behaviour.rules
+        self._results = layout.results.get(number)
+        self._needed = [
+            wire
+            for port, wire in enumerate(self._box.inputs)
+            if all(rule.patterns[port].mode == "take" for rule in self._rules)
+        ]
+
+    def match(self) -> list[str]:
+        """For a box that fires with another, only what it does when that one has fired."""
+        layout = self._layout
+        if self._box.behaviour.fair:
+            lines = self._match_any()
+        else:
+            lines = self._look_up() or self._match_first()
+        if layout.is_certain(self._number):
+            return lines
+        lines = when([f"{layout.wires[wire]} is not None" for wire in self._needed], lines)
+        return when([f"{self._results} is None"] if layout.can_block(self._number) else [], lines)
+
+    def _look_up(self) -> list[str]:
+        layout, box = self._layout, self._box
+        table = None if layout.observing else truth_table(box.behaviour, bool(self._results))
+        if table is None:
+            return []
+        if table not in layout.tables:
+            layout.tables[table] = layout.name(box.name.upper(), "TABLE")
+        entry = layout.tables[table] + "".join(
+            f"[{layout.leaf(wire, leaf)}]"
+            for wire in box.inputs
+            for leaf in range(len(layout.network.wires[wire].type.widths))
+        )
+        return self._fire(list(box.inputs), list(box.outputs), entry)
+
+    def _match_first(self) -> list[str]:
+        cases = [self._case(index, self._taking(index)) for index in range(len(self._rules))]
+        if self._layout.is_certain(self._number) and self._rules[-1].guard_fault.fails is FALSE:
+            cases[-1] = cases[-1]._replace(tests=[], setup=[], guard=[])
+        return _first_of(cases)
+
+    def _match_any(self) -> list[str]:
+        lines, choices = ["fitting = []"], []
+        for index in range(len(self._rules)):
+            case = self._case(index, [f"fitting.append({index})"])
+            lines += when(case.tests, [*case.setup, *when(case.guard, case.body)])
+            choices.append(_Case(case.remark, [f"rule == {index}"], [], [], self._taking(index)))
+        if self._layout.observing:
+            lines.append(f"fits[{self._number}] = fitting")
+        chosen = [f"rule = choose({self._number}, fitting)", *_first_of(choices)]
+        return lines + when(["fitting"], chosen)
+
+    def _expressions(self, roots: list[Term]) -> Expressions:
+        def variable(name: Input) -> str:
+            return self._layout.leaf(self._box.inputs[name.port], name.leaf)
+
+        return Expressions(roots, variable)
+
+    def _case(self, index: int, body: list[str]) -> _Case:
+        layout, rule = self._layout, self._rules[index]
+        tests = []
+        for pattern, wire in zip(rule.patterns, self._box.inputs, strict=True):
+            if pattern.mode != "take":
+                continue
+            if wire not in self._needed:
+                tests.append(f"{layout.wires[wire]} is not None")
+            tests += [
+                f"{layout.leaf(wire, leaf)} == {constant}"
+                for leaf, constant in enumerate(pattern.constants)
+                if constant is not None
+            ]
+        texts = self._expressions([rule.guard, *fault_terms(rule.guard_fault)])
+        setup = texts.lines + texts.raising(rule.guard_fault, f"box `{self._box.name}`")
+        guard = [] if rule.guard is TRUE else [texts[rule.guard]]
+        return _Case(
+            comment(layout.network.source.excerpt(rule.span, 60)), tests, setup, guard, body
+        )
+
+    def _taking(self, index: int) -> list[str]:
+        """The statements that fire the box by one rule."""
+        layout, box, rule = self._layout, self._box, self._rules[index]
+        texts = self._expressions(_result_terms(rule))
+        lines = [f"fired[{self._number}] = {index}"] if layout.observing else []
+        lines += texts.lines + texts.raising(rule.fault, f"box `{box.name}`")
+        patterns = zip(rule.patterns, box.inputs, strict=True)
+        consumed = [wire for pattern, wire in patterns if pattern.mode != "ignore"]
+        values = [_result(texts, result) for result in rule.results]
+        if self._results:
+            return lines + self._fire(consumed, [], tuple_of(values))
+        certain = {}
+        optional = []
+        for wire, result, value in zip(box.outputs, rule.results, values, strict=True):
+            if result.written is TRUE:
+                certain[wire] = value
+            elif result.written is not FALSE:
+                # Worked out now, while the inputs that it reads are still there.
+                name = f"result{len(optional) + 1}"
+                lines.append(f"{name} = {bare(value)}")
+                write = [f"{layout.wires[wire]} = {name}", *layout.note_put(wire)]
+                optional.append(when([f"{name} is not None"], write))
+        lines += self._fire(consumed, list(certain), ", ".join(certain.values()))
+        return lines + [line for write in optional for line in write]
+
+    def _fire(self, consumed: list[int], written: list[int], value: str) -> list[str]:
+        """Consume the inputs, and keep `value` as the results or write it straight to wires."""
+        layout = self._layout
+        lines = [line for wire in consumed for line in layout.note_take(wire)]
+        if self._results:
+            lines.append(f"{self._results} = {value}")
+            written = []
+        elif written:
+            lines.append(f"{', '.join(layout.wires[wire] for wire in written)} = {value}")
+        emptied = [w for w in consumed if w not in written and w not in layout.untested]
+        if emptied:
+            lines.append(" = ".join([*(layout.wires[wire] for wire in emptied), "None"]))
+        lines += [line for wire in written for line in layout.note_put(wire)]
+        if self._number in layout.fired:
+            lines.append(f"{layout.fired[self._number]} = True")
+        if not layout.is_certain(self._number):
+            lines.append("active = True")
+        return lines
+
+    def write(self) -> list[str]:
+        layout, results = self._layout, self._results
+        if not results:
+            return []
+        tests, writes = [f"{results} is not None"], []
+        for port, wire in enumerate(self._box.outputs):
+            name, value = layout.wires[wire], f"{results}[{port}]"
+            is_optional = any(rule.results[port].written is not TRUE for rule in self._rules)
+            if layout.can_block(self._number):
+                free = f"{name} is None"
+                tests.append(f"({free} or {value} is None)" if is_optional else free)
+            write = [f"{name} = {value}", *layout.note_put(wire)]
+            writes += when([f"{value} is not None"] if is_optional else [], write)
+        writes.append(f"{results} = None")
+        return when(tests, [*writes, "active = True"] if layout.can_block(self._number) else writes)
+
+
+def _result_terms(rule: Rule) -> list[Term]:
+    written = [result for result in rule.results if result.written is not FALSE]
+    return [
+        *fault_terms(rule.fault),
+        *(t for each in written for t in (each.written, *each.leaves)),
+    ]
+
+
+def _result(texts: Expressions, result: Output) -> str:
+    if result.written is FALSE:
+        return "None"
+    value = texts.value(result.leaves)
+    return value if result.written is TRUE else f"({value} if {texts[result.written]} else None)"

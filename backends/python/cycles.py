@@ -1,0 +1,156 @@
+"""The function `simulate`: one loop, whose body is a cycle.
+
+An observing one also takes an `observer` and a `state`; `humec._verify.simulator` is its caller.
+"""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from humec.backends.python.boxes import BoxSteps, when
+from humec.backends.python.expressions import comment, indented, packed, tuple_of
+from humec.backends.python.layout import Layout
+from humec.backends.python.monitors import Monitors
+
+_FLUSH_EVERY = 1024
+
+
+def simulate_function(layout: Layout) -> list[str]:
+    cycle = [
+        *_reset(layout),
+        *_inputs(layout),
+        *_boxes(layout),
+        *_outputs(layout),
+        *_ending(layout),
+        f"if not cycle % {_FLUSH_EVERY}:",
+        "    flush()",
+    ]
+    loop = ["for cycle in count(1) if cycles is None else range(1, cycles + 1):", *indented(cycle)]
+    on_fault = ["site, subject = fault.args", "return Ending('fault', cycle, subject, site)"]
+    if layout.observing:
+        state = _state(layout, layout.ghosts, layout.pasts)
+        report = f"observer.abort(put, take, fired, {state}, fault.args)"
+        on_fault = ["if not observed:", f"    {report}", *on_fault]
+    body = [
+        *_prologue(layout),
+        "try:",
+        *indented(loop),
+        "except Fault as fault:",
+        *indented(on_fault),
+        "return Ending('limit', cycles)",
+    ]
+    parameters = "world, cycles, observer, state" if layout.observing else "world, cycles"
+    return [f"def simulate({parameters}):", *indented(body)]
+
+
+def _state(layout: Layout, ghosts: list[str], pasts: list[str]) -> str:
+    return tuple_of(map(tuple_of, (layout.wires, layout.results.values(), ghosts, pasts)))
+
+
+def _prologue(layout: Layout) -> list[str]:
+    network = layout.network
+    lines = ["choose, log, flush = world.choose, world.log, world.flush"]
+    for name, stream in zip(layout.streams, network.streams, strict=True):
+        lines.append(
+            f"{name} = world.{'readers' if stream.is_input else 'writers'}[{stream.name!r}]"
+        )
+    if layout.observing:
+        return [*lines, f"{_state(layout, layout.ghosts, layout.pasts)} = state"]
+    lines.append("# A wire is named after its source. It holds a value, or None.")
+    for name, wire in zip(layout.wires, network.wires, strict=True):
+        initial = "None" if wire.initial is None else packed([*map(repr, wire.initial)])
+        lines.append(f"{name} = {initial}  {comment(f'to {wire.target.name}')}")
+    lines += [f"{name} = None" for name in layout.results.values()]
+    for name, ghost in zip(layout.ghosts, network.ghosts, strict=True):
+        lines.append(f"{name} = {packed([*map(repr, ghost.initial)])}")
+    return lines + [f"{name} = False" for name in layout.pasts]
+
+
+def _reset(layout: Layout) -> list[str]:
+    lines = [] if layout.occupancy.always_fire else ["active = False"]
+    lines += [f"{name} = None" for name in (*layout.puts.values(), *layout.takes.values())]
+    lines += [f"{name} = False" for name in layout.fired.values()]
+    if layout.observing:
+        wires, boxes = len(layout.wires), len(layout.network.boxes)
+        lines.append(f"put, take, fired = [None] * {wires}, [None] * {wires}, [None] * {boxes}")
+        lines.append("fits, observed = {}, False")
+    return lines
+
+
+def _inputs(layout: Layout) -> list[str]:
+    lines = []
+    for read, stream in zip(layout.streams, layout.network.streams, strict=True):
+        if stream.is_input:
+            wire, notes = layout.wires[stream.wire], layout.note_put(stream.wire)
+            arrival = [f"{wire} = {read}()", *when([f"{wire} is not None"] if notes else [], notes)]
+            lines += when([f"{wire} is None"], arrival)
+    return ["", "# Inputs", *lines] if lines else []
+
+
+def _boxes(layout: Layout) -> list[str]:
+    """Neighbours that fire together share one test."""
+    network, occupancy = layout.network, layout.occupancy
+    boxes = [BoxSteps(layout, number) for number in range(len(network.boxes))]
+    blocks: list[tuple[str | None, list[str]]] = []
+    for step, number in network.steps():
+        name = network.boxes[number].name
+        leader = occupancy.fires_with.get(number)
+        flag = None if leader is None else layout.fired.get(leader)
+        if step == "match":
+            blocks.append((flag, ["", comment(f"box {name}"), *boxes[number].match()]))
+        elif lines := boxes[number].write():
+            heading = ["", comment(f"box {name} writes")] if network.schedule == "superstep" else []
+            blocks.append((None, heading + lines))
+    lines = []
+    for flag, group in groupby(blocks, key=lambda block: block[0]):
+        body = [line for _, block in group for line in block]
+        lines += ["", *when([flag], [*body[1:], *_filler(body)])] if flag else body
+    return lines
+
+
+def _filler(body: list[str]) -> list[str]:
+    return [] if any(line and not line.startswith("#") for line in body) else ["pass"]
+
+
+def _outputs(layout: Layout) -> list[str]:
+    lines = []
+    for number, stream in enumerate(layout.network.streams):
+        if not stream.is_input:
+            wire = layout.wires[stream.wire]
+            tests = [f"{wire} is not None"]
+            if layout.observing and stream.may_pause:
+                tests.append(f"not observer.stalls({number})")
+            printing = [f"{layout.streams[number]}({wire})", *layout.note_take(stream.wire)]
+            lines += when(tests, [*printing, f"{wire} = None"])
+    return ["", "# Outputs", *lines] if lines else []
+
+
+def _ending(layout: Layout) -> list[str]:
+    monitors = Monitors(layout)
+    ghosts, pasts = monitors.next_memory()
+    lines = ["", *monitors.evaluation()]
+    if layout.observing:
+        facts = f"put, take, fired, fits, active, {_state(layout, ghosts, pasts)}"
+        lines += [f"observer.observe({facts}, {monitors.findings()})", "observed = True"]
+    lines += monitors.checks()
+    if not layout.occupancy.always_fire:
+        lines += when(["not active"], _stopping(layout, monitors.is_final()))
+    if ghosts or pasts:
+        lines.append(f"{', '.join(layout.ghosts + layout.pasts)} = {', '.join(ghosts + pasts)}")
+    return lines
+
+
+def _stopping(layout: Layout, is_final: str) -> list[str]:
+    network = layout.network
+    reasons = [f"{layout.wires[each.wire]} is None" for each in network.streams if each.is_input]
+    reasons += [is_final] if is_final else []
+    lines = when([" or ".join(reasons)], ["return Ending('finished', cycle)"]) if reasons else []
+    holders = ", ".join(
+        f"{network.boxes[box].name!r}: {name}" for box, name in layout.results.items()
+    )
+    return [
+        *lines,
+        f"wires = {tuple_of(map(layout.at_end, range(len(layout.wires))))}",
+        f"blocked = [box for box, held in {{{holders}}}.items() if held is not None]",
+        "return Ending('deadlock', cycle, wires=wires, blocked=blocked)",
+    ]

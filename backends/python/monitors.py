@@ -1,0 +1,98 @@
+"""The statements that end a cycle: conditions, ghosts and their run-time errors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from humec._ir.network import Network
+from humec._ir.properties import Fault, Signal
+from humec._ir.terms import FALSE
+from humec.backends.python.expressions import Expressions, bare, tuple_of
+from humec.backends.python.layout import Layout
+
+
+class Monitors:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._network = layout.network
+        self._texts = Expressions(layout.monitored_terms(), self._signal)
+
+    def _signal(self, signal: Signal) -> str:
+        layout, (kind, owner, leaf) = self._layout, signal
+        match kind:
+            case "fired":
+                return layout.fired.get(owner, "True")
+            case "blocked":
+                return f"({layout.results[owner]} is not None)" if layout.can_block(owner) else "0"
+            case "past":
+                return layout.pasts[owner]
+            case "ghost":
+                is_scalar = len(self._network.ghosts[owner].initial) == 1
+                return layout.ghosts[owner] + ("" if is_scalar else f"[{leaf}]")
+            case "put" | "put_value":
+                value = layout.puts[owner]
+            case "take" | "take_value":
+                value = layout.takes[owner]
+            case "full" | "peek":
+                value = layout.at_end(owner)
+            case _:
+                raise ValueError(f"a condition cannot read `{kind}`")
+        widths = self._network.wires[owner].type.widths
+        if kind in ("put", "take", "full"):
+            return "0" if value == "None" else f"({value} is not None)"
+        absent = "0" if widths[leaf] else "''"
+        if value == "None":
+            return absent
+        if len(widths) == 1:
+            return f"({value} or {absent})"
+        return f"({value}[{leaf}] if {value} else {absent})"
+
+    def evaluation(self) -> list[str]:
+        """What every other statement here depends on."""
+        return self._texts.lines
+
+    def is_final(self) -> str:
+        return " or ".join(self._texts[final.term] for final in self._network.finals)
+
+    def checks(self) -> list[str]:
+        """End the run at a violated invariant, or else at a fault."""
+        texts, lines = self._texts, []
+        for check in self._network.checks:
+            if check.kind == "invariant" and check.condition:
+                holds, fault = texts[check.condition.term], check.condition.fault
+                if fault.fails is not FALSE:
+                    holds = f"({holds} or {texts[fault.fails]})"
+                lines += [
+                    f"if not {holds}:",
+                    f"    return Ending('invariant', cycle, {check.name!r})",
+                ]
+        for subject, fault in _faults(self._network):
+            lines += texts.raising(fault, subject)
+        return lines
+
+    def findings(self) -> str:
+        """For an observer: the truth of each condition, whether it failed, and the first fault."""
+        texts, conditions = self._texts, list(self._network.conditions())
+        truths = tuple_of(texts[each.term] for each in conditions)
+        failures = tuple_of(
+            "0" if each.fault.fails is FALSE else texts[each.fault.fails] for each in conditions
+        )
+        faults = " or ".join(
+            f"({texts[fault.fails]} and ({bare(texts[fault.site])}, {subject!r}))"
+            for subject, fault in _faults(self._network)
+        )
+        return f"{truths}, {failures}, {faults + ' or ' if faults else ''}None"
+
+    def next_memory(self) -> tuple[list[str], list[str]]:
+        """The next values of the ghosts, and of the `past` conditions."""
+        ghosts = [self._texts.value(ghost.update) for ghost in self._network.ghosts]
+        return ghosts, [self._texts[past.term] for past in self._network.pasts]
+
+
+def _faults(network: Network) -> Iterator[tuple[str, Fault]]:
+    faults = [(f"ghost `{ghost.name}`", ghost.fault) for ghost in network.ghosts]
+    faults += [("a `past` condition", each.fault) for each in network.pasts]
+    faults += [("a `final` condition", each.fault) for each in network.finals]
+    for check in network.checks:
+        faults += [(f"{check.kind} `{check.name}`", each.fault) for each in check.conditions()]
+    return (each for each in faults if each[1].fails is not FALSE)

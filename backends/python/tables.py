@@ -1,0 +1,54 @@
+"""Truth tables: rules that one indexing operation can stand for."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from humec._ir.network import Behaviour, Rule
+from humec._ir.terms import FALSE, TRUE
+from humec.backends.python.expressions import packed, tuple_of
+
+_MAX_BITS = 12
+_MAX_ENTRIES_PER_RULE = 8
+
+
+def truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:
+    """Nested tuples that give the results for each leaf of input, if the rules cover them all.
+
+    A lone output's result is bare, unless `always_tuples` is set.
+    """
+    widths = [width for port in behaviour.inputs for width in port.type.widths]
+    rules = behaviour.rules
+    if len(rules) < 2 or not behaviour.outputs or not 0 < sum(widths) <= _MAX_BITS:
+        return None
+    size = 1 << sum(widths)
+    if size > _MAX_ENTRIES_PER_RULE * len(rules) or not all(map(_is_plain, rules)):
+        return None
+    entries: dict[tuple[int, ...], str] = {}
+    for rule in rules:
+        values = [packed([str(leaf.value) for leaf in each.leaves]) for each in rule.results]
+        entry = tuple_of(values) if always_tuples else packed(values)
+        constants = [constant for pattern in rule.patterns for constant in pattern.constants]
+        fitting = [
+            range(1 << width) if constant is None else [constant]
+            for constant, width in zip(constants, widths, strict=True)
+        ]
+        for key in product(*fitting):
+            entries.setdefault(key, entry)
+    if len(entries) < size:
+        return None
+    rows = [entries[key] for key in sorted(entries)]
+    for width in reversed(widths):
+        step = 1 << width
+        rows = [tuple_of(rows[start : start + step]) for start in range(0, len(rows), step)]
+    return rows[0]
+
+
+def _is_plain(rule: Rule) -> bool:
+    return (
+        rule.guard is TRUE
+        and rule.fault.fails is rule.guard_fault.fails is FALSE
+        and all(pattern.mode == "take" for pattern in rule.patterns)
+        and all(result.written is TRUE for result in rule.results)
+        and all(leaf.op == "const" for result in rule.results for leaf in result.leaves)
+    )

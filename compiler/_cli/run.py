@@ -1,0 +1,151 @@
+"""`humec run`: simulate a program, or play a saved trace against it."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import count
+
+from humec._api.design import Design
+from humec._cli.common import add_program_options, load_design, show
+from humec._diagnostics.diagnostic import Label, UsageError
+from humec._diagnostics.render import Styled, printable, render_labels
+from humec._hooks.registry import Registry
+from humec._ir.network import Network
+from humec._runtime.driver import Ending, Program, add_run_options, headline, run_on_files
+from humec._runtime.streams import Files, StreamError, StreamInfo
+from humec._runtime.values import spell, to_python
+from humec._verify.deadlock import Deadlock
+from humec._verify.simulator import Frame, Observer, Player, initial_state, load_program
+from humec._verify.trace import Naming
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    add_run_options(parser)
+    parser.add_argument(
+        "--trace", action="store_true", help="log each cycle's firings on standard error"
+    )
+    parser.add_argument(
+        "--replay", metavar="TRACE.json", help="play a trace, or a report from `verify --json`"
+    )
+    parser.add_argument("--only", metavar="NAME", help="the check whose trace to replay")
+    add_program_options(parser)
+
+
+def execute(arguments: Namespace, registry: Registry) -> int:
+    if arguments.only is not None and arguments.replay is None:
+        raise UsageError("--only picks a trace from a report, so it needs --replay")
+    try:
+        return (_simulate if arguments.replay is None else _replay)(arguments, registry)
+    except StreamError as error:
+        raise UsageError(str(error)) from None
+
+
+def _simulate(arguments: Namespace, registry: Registry) -> int:
+    design = load_design(arguments.file, arguments, registry)
+    program = load_program(design, observing=arguments.trace)
+    if arguments.trace:
+        logger = _Logger(design.network)
+        program = Observer(initial_state(design.network), logger.log).watching(program)
+    ending = run_on_files(program, arguments.cycles, arguments.seed)
+    if ending.failed:
+        show(_explain(design.network, program, ending))
+    return int(ending.failed)
+
+
+def _explain(network: Network, program: Program, ending: Ending) -> Iterator[Styled]:
+    yield "error", "bold red"
+    yield f": {printable(headline(program, ending))}\n", "bold"
+    if ending.status == "deadlock":
+        waiting = {
+            target: to_python(shape, value)
+            for (_, target, shape), value in zip(program.wires, ending.wires, strict=True)
+            if value is not None
+        }
+        yield from Deadlock(network, waiting, ending.blocked).explain()
+    elif ending.status == "fault":
+        site = network.fault_sites[ending.site]
+        yield from render_labels(network.source, [Label(site.span, site.message)])
+    else:
+        span = next(check.span for check in network.checks if check.name == ending.subject)
+        yield from render_labels(network.source, [Label(span)] if span else [])
+
+
+class _Logger:
+    """Writes each cycle as it happens: a line for each stream and box that did something."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._naming = Naming(network)
+        self._shapes = self._naming.shapes()
+        self._numbers = count(1)
+
+    def log(self, frame: Frame) -> None:
+        cycle = self._naming.cycle(frame)
+        values = {**cycle.ghosts, **cycle.inputs, **cycle.ports, **cycle.outputs}
+        shown = {name: spell(self._shapes[name], value) for name, value in values.items()}
+        lines = [f"{name} = {shown[name]}" for name in (*cycle.ghosts, *cycle.inputs)]
+        blocked = set(cycle.blocked)
+        for box in self._network.boxes:
+            taken, given = (
+                ", ".join(
+                    f"{p.name} = {shown[n]}"
+                    for p in ports
+                    if (n := f"{box.name}.{p.name}") in shown
+                )
+                for ports in (box.behaviour.inputs, box.behaviour.outputs)
+            )
+            words = [f"rule {cycle.fired[box.name]}"] if box.name in cycle.fired else []
+            words += [
+                f"{verb} {text}" for verb, text in (("takes", taken), ("writes", given)) if text
+            ]
+            words += ["blocked"] if box.name in blocked else []
+            lines += [f"{box.name}: {'; '.join(words)}"] if words else []
+        lines += [f"{name} = {shown[name]}" for name in cycle.outputs]
+        body = "".join(f"  {printable(line)}\n" for line in lines or ["nothing happens"])
+        sys.stdout.flush()
+        sys.stderr.write(f"cycle {next(self._numbers)}\n{body}")
+
+
+def _replay(arguments: Namespace, registry: Registry) -> int:
+    from rich.console import Console
+
+    from humec._verify.replay import trace_of
+    from humec._verify.saved_trace import play_trace, read_trace
+    from humec._verify.trace_view import show_trace
+
+    if arguments.cycles is not None:
+        raise UsageError("--replay plays the trace's own cycles, so it cannot take --cycles")
+    saved = read_trace(arguments.replay, arguments.only)
+    options = Namespace(
+        schedule=saved.schedule, defines=[*saved.defines.items(), *arguments.defines]
+    )
+    design = load_design(arguments.file, options, registry)
+    check, run, refutes = play_trace(saved, Player(design))
+    _print_outputs(design, run.frames)
+    if arguments.trace:
+        logger = _Logger(design.network)
+        for frame in run.frames:
+            logger.log(frame)
+    trace = trace_of(design, check, saved.fairness, run)
+    show_trace(Console(stderr=True), design, trace, refutes=refutes)
+    is_cover = check.kind == "cover"
+    outcome = f"{'is' if refutes else 'is not'} {'reached' if is_cover else 'violated'}"
+    show([(f"`{printable(check.name)}` {outcome} in this replay.\n", "bold")])
+    return int((refutes and not is_cover) or trace.error is not None)
+
+
+def _print_outputs(design: Design, frames: list[Frame]) -> None:
+    shapes = Naming(design.network).wire_shapes
+    outputs = [stream for stream in design.network.streams if not stream.is_input]
+    with Files() as files:
+        writers = files.writers(
+            [StreamInfo(s.name, False, s.path, shapes[s.wire]) for s in outputs]
+        )
+        for frame in frames:
+            for stream in outputs:
+                if frame.take[stream.wire] is not None:
+                    writers[stream.name](frame.take[stream.wire])
+        files.finish()

@@ -1,0 +1,5 @@
+"""The hand-written part of a simulator.
+
+The python back end copies these modules into the one it generates. So they import only the
+standard library and each other, and no two of them define the same name.
+"""

@@ -1,0 +1,262 @@
+"""Streams as text: reading them lazily, and writing them promptly."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain
+from operator import getitem
+from typing import Any, NamedTuple, TextIO
+
+from humec._runtime.values import (
+    CHARACTER,
+    BadValue,
+    Shape,
+    Value,
+    leaf_shapes,
+    parse_leaf,
+    quoted,
+    read_value,
+    stream_text,
+)
+
+TOKEN = re.compile(CHARACTER.replace("(", "(?:", 1) + r"|[^\s,()\[\]{}<>\ufeff]+")
+PIECE = 1 << 16
+"""A longer line is read in pieces of this many characters."""
+REMEMBERED_LITERALS = 1 << 16
+
+
+class StreamInfo(NamedTuple):
+    name: str
+    is_input: bool
+    path: str
+    shape: Shape
+
+
+class StreamError(Exception):
+    """Bad input, or a file that cannot be used."""
+
+
+class _Announced(io.RawIOBase):
+    """A file that calls `before_read` whenever reading may have to wait."""
+
+    def __init__(self, file: Any, before_read: Callable[[], None]) -> None:
+        self._file = file
+        self._before_read = before_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._before_read()
+        data = self._file.read1(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class _Literals(dict[str, int]):
+    """The leaf for each literal of one type, parsed when it is first met."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+
+    def __missing__(self, token: str) -> int:
+        leaf = parse_leaf(self._shape, token)
+        if len(self) < REMEMBERED_LITERALS:
+            self[token] = leaf
+        return leaf
+
+
+class InputText:
+    """One file's text, which all the streams on it take turns to read."""
+
+    def __init__(self, name: str, file: TextIO, has_char_stream: bool) -> None:
+        self._name = name
+        self._file = file
+        self._line = 1
+        self._line_ended = False
+        self._piece, self._position = "", 0
+        self._tokens = (
+            self._single_tokens() if has_char_stream else chain.from_iterable(self._lines())
+        )
+
+    def _read(self, limit: int) -> str:
+        piece = self._file.readline(limit)
+        if piece:
+            self._line += self._line_ended
+            self._line_ended = piece[-1] == "\n"
+        return piece
+
+    def _lines(self) -> Iterator[list[str]]:
+        carried = ""
+        while piece := self._read(PIECE):
+            piece, carried = carried + piece, ""
+            if not self._line_ended and len(piece) >= PIECE:
+                cut = (
+                    each.start() for each in TOKEN.finditer(piece) if each.end() > len(piece) - 8
+                )
+                start = next(cut, 0) or len(piece)
+                piece, carried = piece[:start], piece[start:]
+            yield TOKEN.findall(piece)
+        yield TOKEN.findall(carried)
+
+    def _single_tokens(self) -> Iterator[str]:
+        """Tokens that leave what follows them for a stream of `char`."""
+        while True:
+            found = TOKEN.search(self._piece, self._position)
+            if not found or (not self._line_ended and found.end() > len(self._piece) - 8):
+                kept = self._piece[found.start() :] if found else ""
+                if len(kept) < PIECE and (more := self._read(PIECE)):
+                    self._piece, self._position = kept + more, 0
+                    continue
+            if not found:
+                self._piece = ""
+                return
+            self._position = found.end()
+            yield found[0]
+
+    def _characters(self, shape: Shape) -> Iterator[int]:
+        while character := self._piece[self._position : self._position + 1] or self._read(1):
+            self._position += 1
+            if ord(character) > 255:
+                raise BadValue(shape, quoted(character))
+            yield ord(character)
+
+    def _flat_values(self, parts: list[Shape]) -> Iterator[Value]:
+        shared = {part: _Literals(part) for part in parts}
+        literals = [shared[part] for part in parts]
+        if len(parts) == 1:
+            yield from map(literals[0].__getitem__, self._tokens)
+            return
+        while leaves := tuple(map(getitem, literals, self._tokens)):
+            if len(leaves) < len(parts):
+                raise BadValue(parts[len(leaves)], "the end of the input")
+            yield leaves
+
+    def _varying_values(self, shape: Shape) -> Iterator[Value]:
+        def take(first: list[str], part: Shape) -> str:
+            token = first.pop() if first else next(self._tokens, None)
+            if token is None:
+                raise BadValue(part, "the end of the input")
+            return token
+
+        for token in self._tokens:
+            yield read_value(shape, partial(take, [token]))
+
+    def values(self, stream: StreamInfo) -> Iterator[Value]:
+        shape, parts = stream.shape, leaf_shapes(stream.shape)
+        try:
+            if shape.kind == "char":
+                yield from self._characters(shape)
+            elif len(parts) == shape.size:
+                yield from self._flat_values(parts)
+            else:
+                yield from self._varying_values(shape)
+        except BadValue as error:
+            whole = f" (a value is {shape.name})" if shape.size > 1 else ""
+            place = f"{self._name}, line {self._line}"
+            raise StreamError(f"{place}: stream `{stream.name}`{whole}: {error}") from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise StreamError(f"cannot go on with {self._name}: {error.strerror}") from None
+
+
+class OutputFile:
+    """A file that keeps its old contents until the run has something to put in their place."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._is_old = os.path.isfile(file.name)
+
+    def write(self, text: str) -> None:
+        if self._is_old:
+            self._is_old = False
+            self._file.truncate(0)
+        self._file.write(text)
+
+
+class Files(ExitStack):
+    """The open files behind a program's streams, as a reader or writer for each stream."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._inputs: dict[str, InputText] = {}
+        self._outputs: dict[str, OutputFile] = {}
+        self._buffered: list[TextIO] = [sys.stdout, sys.stderr]
+
+    def readers(self, streams: Sequence[StreamInfo]) -> dict[str, Callable[[], Value]]:
+        """Each gives its stream's next value, or None after the last."""
+        inputs = [stream for stream in streams if stream.is_input]
+        of_chars = {_identity(each.path) for each in inputs if each.shape.kind == "char"}
+        readers: dict[str, Callable[[], Value]] = {}
+        for stream in inputs:
+            key = _identity(stream.path)
+            if key not in self._inputs:
+                is_standard = stream.path == "std_in"
+                file = sys.stdin.buffer if is_standard else self._open(stream, "rb")
+                announced = io.BufferedReader(_Announced(file, self.flush))
+                text = io.TextIOWrapper(announced, encoding="utf-8-sig", errors="replace")
+                name = "standard input" if is_standard else stream.path
+                self._inputs[key] = InputText(name, text, key in of_chars)
+            readers[stream.name] = partial(next, self._inputs[key].values(stream), None)
+        return readers
+
+    def writers(self, streams: Sequence[StreamInfo]) -> dict[str, Callable[[Value], object]]:
+        return {
+            stream.name: _printer(stream.shape, self._destination(stream))
+            for stream in streams
+            if not stream.is_input
+        }
+
+    def _destination(self, stream: StreamInfo) -> Callable[[str], object]:
+        if stream.path in ("std_out", "std_err"):
+            standard = sys.stdout if stream.path == "std_out" else sys.stderr
+            if isinstance(standard, io.TextIOWrapper):
+                standard.reconfigure(encoding="utf-8", errors=standard.errors)
+            return standard.write
+        key = _identity(stream.path)
+        if key in self._inputs and os.path.isfile(stream.path):
+            raise StreamError(f"stream `{stream.name}` would overwrite the input {stream.path}")
+        if key not in self._outputs:
+            file = self._open(stream, "a", encoding="utf-8", newline="")
+            self._buffered.append(file)
+            self._outputs[key] = OutputFile(file)
+        return self._outputs[key].write
+
+    def _open(self, stream: StreamInfo, mode: str, **options: Any) -> Any:
+        try:
+            return self.enter_context(open(stream.path, mode, **options))
+        except OSError as error:
+            verb = "read" if stream.is_input else "write"
+            message = f"stream `{stream.name}` cannot {verb} {stream.path}: {error.strerror}"
+            raise StreamError(message) from None
+
+    def flush(self) -> None:
+        for file in self._buffered:
+            file.flush()
+
+    def finish(self) -> None:
+        """The run took place, so a file that it wrote nothing to is now empty."""
+        for output in self._outputs.values():
+            output.write("")
+        self.flush()
+
+
+def _identity(path: str) -> str:
+    if "\0" in path:
+        raise StreamError(f"{path!r} is not a file's path")
+    return path if path == "std_in" else os.path.realpath(path)
+
+
+def _printer(shape: Shape, write: Callable[[str], object]) -> Callable[[Value], object]:
+    parts = leaf_shapes(shape)
+    if all(part.kind == "word" for part in parts):
+        pattern = " ".join(["%d"] * len(parts)) + "\n"
+        return lambda value: write(pattern % value)
+    return lambda value: write(stream_text(shape, value))

@@ -1,0 +1,77 @@
+"""Turning an engine's answer into a trace, by way of a second opinion from the simulator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from humec._diagnostics.diagnostic import HumecError, plural
+from humec._ir.network import Network
+from humec._ir.properties import Check, Fairness
+from humec._verify.judge import Judge, Run
+from humec._verify.shorten import shorten
+from humec._verify.simulator import Move, Player, acceptor, as_value, is_stuck
+from humec._verify.task import Answer, Step
+from humec._verify.trace import Naming, RunError, Trace
+
+if TYPE_CHECKING:
+    from humec._api.design import Design
+
+_OPEN_LOOP = (
+    "the loop repeats in all that this check and fairness read; other values may differ "
+    "from one time round to the next"
+)
+
+
+def replay(design: Design, check: Check, answer: Answer, fairness: Fairness) -> Trace:
+    """Raises HumecError if the run that the engine found does not refute the check."""
+    network = design.network
+    player, judge = Player(design), Judge(network, check, fairness)
+    run = judge.confirm(judge.play(player, list(_moves(network, answer.steps)), answer.loop))
+    if run is None:
+        raise HumecError(
+            f"the engine's run of {plural(len(answer.steps), 'cycle')} for `{check.name}` does not "
+            "replay in the simulator. This is a bug in humec; please report it with the program"
+        )
+    return trace_of(design, check, fairness, shorten(run, judge, player))
+
+
+def _moves(network: Network, steps: Sequence[Step]) -> Iterator[Move]:
+    acceptors = {n: acceptor(each) for n, each in enumerate(network.streams) if each.is_input}
+    for step in steps:
+        offers, stalls = {}, []
+        preferred: dict[int, list[int]] = {}
+        for (kind, owner, detail), chosen in step.items():
+            if not chosen:
+                continue
+            if kind == "arrive":
+                size = len(network.wires[network.streams[owner].wire].type.widths)
+                leaves = [step.get(("value", owner, leaf), 0) for leaf in range(size)]
+                if acceptors[owner](leaves):
+                    offers[owner] = as_value(leaves)
+            elif kind == "stall":
+                stalls.append(owner)
+            elif kind == "prefer":
+                preferred.setdefault(owner, []).append(detail)
+        yield Move(offers, stalls, preferred)
+
+
+def trace_of(design: Design, check: Check, fairness: Fairness, run: Run) -> Trace:
+    network, last = design.network, run.frames[-1]
+    error = None
+    if last.fault:
+        site = network.fault_sites[last.fault[0]]
+        position = network.source.position(site.span.start)
+        error = RunError(site.message, last.fault[1], site.span, *position)
+    return Trace(
+        check.name,
+        check.kind,
+        network.schedule,
+        fairness,
+        dict(design._options.defines),
+        list(map(Naming(network).cycle, run.frames)),
+        run.loop,
+        error,
+        _OPEN_LOOP if run.is_open else None,
+        is_stuck(network, last),
+    )

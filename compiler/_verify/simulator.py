@@ -1,0 +1,190 @@
+"""The generated simulator, loaded into this process and watched cycle by cycle."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from humec._ir.network import Network, Stream
+from humec._ir.terms import evaluate, ordered
+from humec._pipeline.keys import ANALYSES, OBSERVING
+from humec._runtime.driver import Program, World
+from humec._runtime.values import Value
+
+if TYPE_CHECKING:
+    from humec._api.design import Design
+
+
+class State(NamedTuple):
+    """Between two cycles. `wires` and each box's `results` are None where they hold nothing."""
+
+    wires: tuple[Value, ...]
+    results: tuple[Any, ...]
+    ghosts: tuple[Value, ...]
+    pasts: tuple[int, ...]
+
+
+class Frame(NamedTuple):
+    """One cycle. `put` and `take` go by wire and `fired` (a rule) by box; None means nothing.
+
+    `fits` has the fitting rules of each `fair` box at its turn. `truths` and `failures` follow
+    `Network.conditions()`, and are empty if a box's fault `aborted` the cycle. `fault` is the
+    first fault's site and what met it.
+    """
+
+    before: State
+    after: State
+    put: Sequence[Value]
+    take: Sequence[Value]
+    fired: Sequence[int | None]
+    fits: Mapping[int, list[int]]
+    active: bool
+    truths: tuple[int, ...]
+    failures: tuple[int, ...]
+    fault: tuple[int, str] | None
+    aborted: bool = False
+
+
+class Move(NamedTuple):
+    """What the world does in a cycle: values offered and stalls by stream, and choices by box."""
+
+    offers: Mapping[int, Value]
+    stalls: Collection[int]
+    preferred: Mapping[int, Collection[int]]
+
+
+def as_value(leaves: Sequence[Any]) -> Value:
+    return leaves[0] if len(leaves) == 1 else tuple(leaves)
+
+
+def as_leaves(value: Value) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def acceptor(stream: Stream) -> Callable[[Sequence[int]], bool]:
+    """Says whether an input may give some leaves: a well-formed value that meets every `assume`."""
+    terms = ordered([stream.accepts])
+    return lambda leaves: bool(evaluate(terms, lambda v: leaves[v.value.detail])[stream.accepts])
+
+
+def initial_state(network: Network) -> State:
+    return State(
+        tuple(None if wire.initial is None else as_value(wire.initial) for wire in network.wires),
+        (None,) * len(network.boxes),
+        tuple(as_value(ghost.initial) for ghost in network.ghosts),
+        (0,) * len(network.pasts),
+    )
+
+
+def load_program(design: Design, observing: bool = False) -> Program:
+    compilation = design._compilation
+    if observing:
+        compilation = compilation.given(ANALYSES, False).given(OBSERVING, True)
+    namespace: dict[str, Any] = {"__name__": "simulator"}
+    exec(compile(design._emit("python", compilation), "<simulator>", "exec"), namespace)
+    program: Program = namespace["PROGRAM"]
+    return program
+
+
+class Observer:
+    """Takes the reports of an observing simulator, and gives `receive` a Frame for each cycle."""
+
+    def __init__(self, state: State, receive: Callable[[Frame], object]) -> None:
+        self.state = state
+        self.stalled: Collection[int] = ()
+        self._receive = receive
+
+    def stalls(self, stream: int) -> bool:
+        return stream in self.stalled
+
+    def observe(
+        self, put: Any, take: Any, fired: Any, fits: Any, active: bool, state: Any, *findings: Any
+    ) -> None:
+        before, self.state = self.state, State(*state)
+        self._receive(Frame(before, self.state, put, take, fired, fits, active, *findings))
+
+    def abort(self, put: Any, take: Any, fired: Any, state: Any, fault: tuple[int, str]) -> None:
+        self.observe(put, take, fired, {}, True, state, (), (), fault, True)
+
+    def watching(self, program: Program) -> Program:
+        """An observing program, as one that runs like any other from the present state."""
+        simulate: Callable[..., Any] = program.simulate
+        return program._replace(
+            simulate=lambda world, cycles: simulate(world, cycles, self, self.state)
+        )
+
+
+class Player:
+    """Plays single cycles, from any state."""
+
+    def __init__(self, design: Design) -> None:
+        self.network = network = design.network
+        self.start = initial_state(network)
+        self._frames: list[Frame] = []
+        self._move = Move({}, (), {})
+        self._observer = Observer(self.start, self._frames.append)
+        self._simulate = self._observer.watching(load_program(design, observing=True)).simulate
+        self._fair_boxes = [n for n, box in enumerate(network.boxes) if box.behaviour.fair]
+        self._world = World(
+            {each.name: partial(self._offer, n) for n, each in enumerate(network.streams)},
+            {each.name: lambda _: None for each in network.streams},
+            self._choose,
+        )
+
+    def _offer(self, stream: int) -> Value:
+        return self._move.offers.get(stream)
+
+    def _choose(self, box: int, fitting: list[int]) -> int:
+        preferred = self._move.preferred.get(box, ())
+        return next((rule for rule in fitting if rule in preferred), fitting[-1])
+
+    def play(self, state: State, move: Move) -> Frame:
+        self._move, self._observer.state, self._observer.stalled = move, state, move.stalls
+        self._simulate(self._world, 1)
+        return self._frames.pop()
+
+    def play_all(self, state: State, moves: Sequence[Move]) -> list[Frame]:
+        """A frame for each move, up to the first fault."""
+        frames = []
+        for move in moves:
+            frames.append(frame := self.play(state, move))
+            if frame.fault:
+                break
+            state = frame.after
+        return frames
+
+    def move_of(self, frame: Frame) -> Move:
+        """The least that the world must do to bring about a frame."""
+        offers = {
+            number: frame.put[stream.wire]
+            for number, stream in enumerate(self.network.streams)
+            if stream.is_input and frame.put[stream.wire] is not None
+        }
+        chosen = {
+            box: (rule,) for box in self._fair_boxes if (rule := frame.fired[box]) is not None
+        }
+        return Move(offers, stalled_streams(self.network, frame), chosen)
+
+
+def stalled_streams(network: Network, frame: Frame) -> list[int]:
+    return [
+        number
+        for number, stream in enumerate(network.streams)
+        if not (stream.is_input or frame.aborted) and frame.after.wires[stream.wire] is not None
+    ]
+
+
+def is_ready(frame: Frame, wire: int) -> bool:
+    """Whether an input stream's wire was full when the boxes began."""
+    return frame.before.wires[wire] is not None or frame.put[wire] is not None
+
+
+def is_stuck(network: Network, frame: Frame) -> bool:
+    """Whether the cycle is a deadlock, leaving `final` conditions aside."""
+    return not frame.active and all(
+        is_ready(frame, stream.wire)
+        if stream.is_input
+        else not stream.may_pause or frame.before.wires[stream.wire] is None
+        for stream in network.streams
+    )

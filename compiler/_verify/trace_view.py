@@ -1,0 +1,68 @@
+"""Showing a trace on a terminal: its cycles, then the place in the source that it is about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from humec._diagnostics.diagnostic import Label
+from humec._diagnostics.render import Styled, printable, render_labels
+from humec._ir.network import Network
+from humec._ir.properties import Check
+from humec._verify.deadlock import Deadlock
+from humec._verify.trace import Trace
+from humec._verify.trace_table import cycle_table
+
+if TYPE_CHECKING:
+    from humec._api.design import Design
+
+_LAST_MARKS = {"deadlock": "deadlock", "runtime": "error", "cover": "reached"}
+
+
+def show_trace(console: Console, design: Design, trace: Trace, *, refutes: bool = True) -> None:
+    """`refutes` is false for a run that no longer violates its check, or reaches its cover."""
+    network, last = design.network, trace.cycles[-1]
+    check = next((each for each in network.checks if each.name == trace.check), None)
+    explains_stop = trace.is_stuck and (trace.kind == "deadlock" or trace.loop is not None)
+    deadlock = Deadlock(network, last.waiting, last.blocked) if explains_stop and refutes else None
+    suspects = deadlock.culprits() if deadlock else []
+    if trace.error:
+        subject = trace.error.subject
+        suspects = [n for n, box in enumerate(network.boxes) if subject == f"box `{box.name}`"]
+    mark = _LAST_MARKS.get(trace.kind, "violated") if refutes else ""
+    console.print(cycle_table(network, trace, check, suspects, mark, console.width))
+    pieces: list[Styled] = [("\n", "")]
+    if refutes and check:
+        pieces += _about_check(network, trace, check)
+    if trace.note:
+        pieces.append((f"Note: {trace.note}.\n", "dim"))
+    if error := trace.error:
+        headline = f"Run-time error in cycle {len(trace.cycles)}, in {error.subject}."
+        pieces.append((f"{printable(headline)}\n", "bold"))
+        pieces += render_labels(network.source, [Label(error.span, error.message)])
+    if deadlock:
+        pieces += deadlock.explain()
+    console.print(Text.assemble(*pieces), end="", soft_wrap=True)
+
+
+def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Styled]:
+    last = len(trace.cycles)
+    if trace.loop is None:
+        remark = {
+            "invariant": f"false in cycle {last}",
+            "cover": f"reached in cycle {last}",
+            "never": f"true by cycle {last}, whatever follows",
+        }.get(check.kind, f"false by cycle {last}, whatever follows")
+    else:
+        first = trace.loop + 1
+        lap = f"Cycle {last} repeats" if first == last else f"Cycles {first} to {last} repeat"
+        yield f"{lap} for ever.\n", "bold"
+        remark = {"progress": "never true in the loop", "never": "true of this run"}.get(
+            check.kind, "false of this run"
+        )
+    if check.span:
+        colour = "green" if check.kind == "cover" else "red"
+        yield from render_labels(network.source, [Label(check.span, remark)], colour)
