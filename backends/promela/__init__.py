@@ -1,0 +1,69 @@
+"""A Promela model with a process for each box and stream, and a channel for each wire."""
+
+from __future__ import annotations
+
+from humec._hooks.components import Backend
+from humec._pipeline.compilation import Context
+from humec._pipeline.keys import CHECKS, NETWORK, OCCUPANCY
+from humec.backends.promela.boxes import box_process
+from humec.backends.promela.header import header
+from humec.backends.promela.limits import check_limits
+from humec.passes._promela import tree as t
+from humec.passes._promela.printer import render
+from humec.passes._promela.search import SEARCH
+from humec.passes.hoist_variables import LOCALS
+from humec.passes.lower_types import LOWERED, message
+from humec.passes.mangle_names import NAMES
+from humec.passes.simulate_streams import STREAMS
+from humec.passes.synthesize_control import CONTROL, control_channel
+
+
+class PromelaBackend(Backend):
+    name = "promela"
+    description = "a Promela model with a process per box and a channel per wire"
+    needs = (NETWORK, CHECKS, SEARCH, NAMES, LOWERED, LOCALS, OCCUPANCY, CONTROL, STREAMS)
+
+    def emit(self, context: Context) -> str:
+        network, control = context[NETWORK], context[CONTROL]
+        claims = sum(isinstance(each, t.Never) for each in control.claims)
+        check_limits(network, context[LOWERED], claims)
+        model = [t.Blank(), *_wires(context), t.Blank(), *control.declarations]
+        for number, box in enumerate(network.boxes):
+            model += [t.Blank(), t.Comment(f"box {box.name}"), box_process(context, number)]
+        streams = context[STREAMS]
+        for stream, process in zip(network.streams, streams, strict=True):
+            about = f"{'input' if stream.is_input else 'output'} stream {stream.name}"
+            model += [t.Blank(), t.Comment(about), process]
+        about = "The control process. Each time round its loop is one cycle."
+        model += [t.Blank(), t.Comment(about), control.process, t.Blank(), _init(context)]
+        model += control.claims
+        if context[SEARCH] != "everything":
+            return render(model)
+        covers = {check.name for check in context[CHECKS] if check.kind == "cover"}
+        return render([header(network.schedule, model, control.claim_names, covers), *model])
+
+
+def _wires(context: Context) -> list[t.Declaration]:
+    declarations: list[t.Declaration] = [
+        t.Comment("The wires. A value over 8 bits wide is in bytes, lowest first.")
+    ]
+    for wire, name in zip(context[NETWORK].wires, context[NAMES].wires, strict=True):
+        fields = context[LOWERED].layouts[wire.type].field_types()
+        about = f"{wire.source.name} to {wire.target.name}: {wire.type}"
+        declarations.append(t.Channel(name, 1, fields, about))
+    return declarations
+
+
+def _init(context: Context) -> t.Init:
+    network, names = context[NETWORK], context[NAMES]
+    body: list[t.Statement] = []
+    for wire, channel in zip(network.wires, names.wires, strict=True):
+        if wire.initial is not None:
+            fields = context[LOWERED].layouts[wire.type].constants(wire.initial)
+            body.append(t.Send(channel, message([field or 0 for field in fields])))
+    ports = [box.inputs + box.outputs for box in network.boxes]
+    ports += [(stream.wire,) for stream in network.streams]
+    for process, wires in zip(names.boxes + names.streams, ports, strict=True):
+        channels = [names.wires[wire] for wire in wires]
+        body.append(t.Run(process, [*channels, control_channel(process)]))
+    return t.Init([t.Atomic([*body, t.Run(context[CONTROL].process.name)])])

@@ -1,0 +1,33 @@
+"""What one SPIN model has room for. Past some of these, SPIN gives a wrong answer in silence."""
+
+from __future__ import annotations
+
+from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label
+from humec._ir.network import Network
+from humec.passes.lower_types import Lowered
+
+MOST_CHANNELS = 255
+MOST_PROCESS_TYPES = 250
+MOST_FIELDS = 255
+
+_FIX = "use `-b promela-flat` or `verify --engine spin`, which have no such limit"
+
+
+def check_limits(network: Network, lowered: Lowered, claims: int) -> None:
+    """Raises CompileError."""
+    processes = len(network.boxes) + len(network.streams)
+    counts = [
+        ("channels", "each wire, box and stream", processes + len(network.wires), MOST_CHANNELS),
+        # The control process and `init` count too.
+        ("process types", "each box, stream and claim", processes + claims + 2, MOST_PROCESS_TYPES),
+    ]
+    for what, users, count, most in counts:
+        if count > most:
+            text = f"this program needs {count:,} {what}, one for {users}, and SPIN allows {most}"
+            raise CompileError([Diagnostic("E0401", text, network.source, fix=_FIX)])
+    for wire in network.wires:
+        count = len(lowered.layouts[wire.type].widths)
+        if count > MOST_FIELDS:
+            text = f"a message needs {count:,} fields, and SPIN allows {MOST_FIELDS}"
+            label = Label(wire.span, f"this wire carries {wire.type}")
+            raise CompileError([Diagnostic("E0401", text, network.source, (label,), _FIX)])
