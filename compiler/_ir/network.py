@@ -89,6 +89,16 @@ class Behaviour:
     span: Span
 
     @cached_property
+    def has_rivals(self) -> bool:
+        """False only if no two rules can ever fit at once, so that `fair` has nothing to choose."""
+        rows = {
+            tuple([constant for pattern in rule.patterns for constant in pattern.constants])
+            for rule in self.rules
+        }
+        shapes = {tuple([constant is None for constant in row]) for row in rows}
+        return len(rows) < len(self.rules) or len(shapes) > 1
+
+    @cached_property
     def can_fail(self) -> bool:
         return any(
             rule.fault.fails is not FALSE or rule.guard_fault.fails is not FALSE

@@ -30,6 +30,14 @@ class Type:
     def _widths(self) -> tuple[int, ...]:
         raise NotImplementedError
 
+    @cached_property
+    def depth(self) -> int:
+        """How deeply other types nest in this one."""
+        return max((inner.depth + 1 for inner in self.inner_types()), default=0)
+
+    def inner_types(self) -> tuple[Type, ...]:
+        return ()
+
     def spelling(self) -> str:
         """The type as Hume source, ignoring its own alias."""
         raise NotImplementedError
@@ -84,6 +92,9 @@ class TupleType(Type):
     def _widths(self) -> tuple[int, ...]:
         return tuple([width for item in self.items for width in item.widths])
 
+    def inner_types(self) -> tuple[Type, ...]:
+        return self.items
+
     def spelling(self) -> str:
         return f"({', '.join(map(str, self.items))})"
 
@@ -99,6 +110,9 @@ class VectorType(Type):
 
     def _widths(self) -> tuple[int, ...]:
         return self.item.widths * self.length
+
+    def inner_types(self) -> tuple[Type, ...]:
+        return (self.item,)
 
     def spelling(self) -> str:
         return f"vector {self.length} of {self.item}"
@@ -119,8 +133,10 @@ class DataType(Type):
 
     def _widths(self) -> tuple[int, ...]:
         tag = max(1, (len(self.constructors) - 1).bit_length())
-        fields = [each for constructor in self.constructors for each in constructor.fields]
-        return (tag, *(width for each in fields for width in each.widths))
+        return (tag, *(width for each in self.inner_types() for width in each.widths))
+
+    def inner_types(self) -> tuple[Type, ...]:
+        return tuple(each for constructor in self.constructors for each in constructor.fields)
 
     def spelling(self) -> str:
         return self.name

@@ -1,0 +1,100 @@
+"""The ports and rules of a box."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from humec._check.evaluator import Evaluator, Scope
+from humec._check.patterns import Matcher
+from humec._check.program import Program
+from humec._check.reporter import Abandoned
+from humec._check.values import Omissible, Value
+from humec._diagnostics.diagnostic import plural
+from humec._diagnostics.source import Span
+from humec._ir.network import Behaviour, Input, Output, Pattern, Port, Rule
+from humec._ir.properties import NO_FAULT
+from humec._ir.terms import TRUE
+from humec._ir.types import TupleType, Type
+from humec._syntax import nodes
+
+_MODES: dict[str, Literal["ignore", "drain"]] = {"*": "ignore", "_*": "drain"}
+
+
+def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behaviour:
+    """A wrong rule is reported and left out, so that the box's wiring can still be checked."""
+    seen: dict[str, Span] = {}
+    inputs = _ports(program, body.inputs, seen)
+    outputs = _ports(program, body.outputs, seen)
+    if len(seen) != len(inputs) + len(outputs):
+        raise Abandoned
+    checker = _RuleChecker(program, inputs, outputs, scope)
+    rules = []
+    for rule in body.rules:
+        with program.reporter:
+            rules.append(checker.check(rule))
+    return Behaviour(inputs, outputs, body.fair, tuple(rules), body.span)
+
+
+def _ports(program: Program, groups: list[nodes.Ports], seen: dict[str, Span]) -> tuple[Port, ...]:
+    ports = []
+    for group in groups:
+        for name in group.names:
+            if name.text in seen:
+                raise program.reporter.duplicate("port", name.text, name.span, seen[name.text])
+            seen[name.text] = name.span
+        with program.reporter:
+            type_ = program.types.resolve(group.type)
+            ports += [Port(name.text, type_, name.span) for name in group.names]
+    return tuple(ports)
+
+
+class _RuleChecker:
+    def __init__(
+        self, program: Program, inputs: tuple[Port, ...], outputs: tuple[Port, ...], scope: Scope
+    ) -> None:
+        self._evaluator = Evaluator(program)
+        self._scope = scope
+        self._inputs = inputs
+        self._outputs = outputs
+        self._leaves = [
+            tuple([program.graph.var(Input(i, j), bits) for j, bits in enumerate(port.type.widths)])
+            for i, port in enumerate(inputs)
+        ]
+        self._results = tuple(Omissible(port.type) for port in outputs)
+        self._whole: Type = TupleType(self._results) if len(outputs) > 1 else self._results[0]
+
+    def check(self, rule: nodes.Rule) -> Rule:
+        patterns, scope = self._patterns(rule.pattern)
+        value, effects = self._evaluator.isolate(rule.result, scope, self._whole)
+        if len(self._outputs) > 1:
+            given = len(value.type.items) if isinstance(value.type, TupleType) else 1
+            self._count(given, "result", self._outputs, "output", rule.result.span)
+        value = self._evaluator.convert(value, self._whole, rule.result.span)
+        results = tuple([Output(each.term, each.leaves[1:]) for each in value.split(self._results)])
+        return Rule(patterns, TRUE, NO_FAULT, results, effects.fault, False, rule.span)
+
+    def _patterns(self, whole: nodes.Expression) -> tuple[tuple[Pattern, ...], Scope]:
+        several = len(self._inputs) > 1 and isinstance(whole, nodes.Tuple)
+        written = whole.items if several and isinstance(whole, nodes.Tuple) else [whole]
+        self._count(len(written), "pattern", self._inputs, "input", whole.span)
+        matcher = Matcher(self._evaluator, self._scope)
+        patterns, scope = [], dict(self._scope)
+        for node, port, leaves in zip(written, self._inputs, self._leaves, strict=True):
+            if isinstance(node, nodes.Wildcard) and node.symbol != "_":
+                patterns.append(Pattern(_MODES[node.symbol], (None,) * len(leaves), (), node.span))
+                continue
+            constants, bindings = matcher.read(node, port.type)
+            patterns.append(Pattern("take", constants, bindings, node.span))
+            for name, type_, offset in bindings:
+                scope[name] = Value(type_, leaves[offset : offset + len(type_.widths)])
+        return tuple(patterns), scope
+
+    def _count(self, given: int, noun: str, ports: tuple[Port, ...], side: str, span: Span) -> None:
+        if given != len(ports):
+            raise self._evaluator.reporter.error(
+                "E0213",
+                f"this rule has {plural(given, noun)}, but the box has {plural(len(ports), side)}",
+                span,
+                fix=f"give one for each of ({', '.join(port.name for port in ports[:12])}"
+                f"{', ...' * (len(ports) > 12)}); `*` leaves a port alone",
+            )

@@ -1,0 +1,110 @@
+"""Temporal expressions to formulas."""
+
+from __future__ import annotations
+
+from humec._check.conditions import ConditionEvaluator
+from humec._check.definitions import Definitions
+from humec._check.evaluator import Scope
+from humec._check.operators import CONNECTIVES, TEMPORAL
+from humec._diagnostics.source import Span
+from humec._ir.properties import Formula
+from humec._syntax import nodes
+from humec._syntax.limits import MAX_EVALUATION_DEPTH
+
+
+class Formulas:
+    """Each largest part with no temporal operator in it becomes one atom."""
+
+    def __init__(self, conditions: ConditionEvaluator) -> None:
+        self._conditions = conditions
+        self._reporter = conditions.reporter
+        self._defines: Definitions[Formula | None] = Definitions("condition", self._reporter)
+        self._depth = 0
+
+    def declare(self, name: str, node: nodes.Define, scope: Scope) -> None:
+        self._conditions.declare(name, node, scope)
+        self._defines.declare(name, node.name.span, lambda: self.temporal(node.value, scope))
+
+    def check_defines(self) -> None:
+        for name, span in self._defines.spans.items():
+            with self._reporter:
+                if self._defines.get(name, span) is None:
+                    self._conditions.defines.get(name, span)
+
+    def temporal(self, node: nodes.Expression, scope: Scope) -> Formula | None:
+        """None if the expression is a condition on one cycle."""
+        if self._depth > MAX_EVALUATION_DEPTH:
+            message = f"this expands to more than {MAX_EVALUATION_DEPTH:,} levels"
+            raise self._reporter.error("E0105", message, node.span)
+        self._depth += 1
+        try:
+            match node:
+                case nodes.Group():
+                    return self.temporal(node.inner, scope)
+                case nodes.Name() if node.text in self._defines and node.text not in scope:
+                    return self._defines.get(node.text, node.span)
+                case nodes.Unary():
+                    return self._operator(node.operator, [node.operand], scope)
+                case nodes.Binary():
+                    self._check_reach_of_always(node, scope)
+                    return self._operator(node.operator, [node.left, node.right], scope)
+            return None
+        finally:
+            self._depth -= 1
+
+    def _operator(
+        self, operator: str, operands: list[nodes.Expression], scope: Scope
+    ) -> Formula | None:
+        if operator not in TEMPORAL and operator not in CONNECTIVES:
+            return None
+        found = [self.temporal(operand, scope) for operand in operands]
+        if operator in CONNECTIVES and not any(found):
+            return None
+        args = tuple(
+            [
+                formula or Formula("atom", atom=self._conditions.condition(operand, scope)[0])
+                for formula, operand in zip(found, operands, strict=True)
+            ]
+        )
+        match operator:
+            case "&&":
+                return Formula("and", args)
+            case "||":
+                return Formula("or", args)
+            case "implies":
+                return _implies(args[0], args[1])
+            case "<->":
+                return Formula("and", (_implies(args[0], args[1]), _implies(args[1], args[0])))
+        return Formula(operator, args)  # type: ignore[arg-type]
+
+    def _check_reach_of_always(self, node: nodes.Binary, scope: Scope) -> None:
+        """`always a implies b` would mean `(always a) implies b`, which checks next to nothing."""
+        if node.operator not in CONNECTIVES:
+            return
+        last = node.left
+        while isinstance(last, nodes.Binary) and node.operator == "implies":
+            last = last.right
+        if not isinstance(last, nodes.Unary) or last.operator != "always":
+            return
+        excerpt = self._conditions.program.source.excerpt
+        inner = excerpt(Span(last.operand.span.start, node.right.span.end), 60)
+        fix = f"write `always ({inner})`, or bracket `({excerpt(last.span, 60)})` if you mean that"
+        message = f"`always` stops before `{node.operator}`"
+        if node.operator == "implies":
+            raise self._reporter.error("E0304", message, last.span, fix=fix)
+        if not _has_temporal_word(node.right) and not isinstance(node.right, nodes.Name):
+            message += ", so the rest is checked in the first cycle only"
+            self._reporter.warn("W0301", message, last.span, fix=fix)
+
+
+def _has_temporal_word(node: tuple[object, ...]) -> bool:
+    level = [node]
+    while level:
+        if any(getattr(each, "operator", None) in TEMPORAL for each in level):
+            return True
+        level = [child for each in level for child in nodes.children(each)]
+    return False
+
+
+def _implies(premise: Formula, conclusion: Formula) -> Formula:
+    return Formula("or", (Formula("not", (premise,)), conclusion))

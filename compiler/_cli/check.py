@@ -1,0 +1,35 @@
+"""`humec check FILE...`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from humec._cli.common import (
+    add_program_options,
+    load_design,
+    report,
+    show_diagnostics,
+    worst_exit_code,
+)
+from humec._diagnostics.diagnostic import HumecError, plural
+from humec._diagnostics.render import printable
+from humec._hooks.registry import Registry
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="+")
+    add_program_options(parser)
+
+
+def execute(arguments: Namespace, registry: Registry) -> int:
+    codes = []
+    for path in arguments.files:
+        try:
+            warnings = load_design(path, arguments, registry).warnings
+        except HumecError as error:
+            codes.append(report(error))
+        else:
+            show_diagnostics(warnings)
+            note = f", {plural(len(warnings), 'warning')}" if warnings else ""
+            print(f"{printable(path)}: ok{note}", flush=True)
+    return worst_exit_code(codes)

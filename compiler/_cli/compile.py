@@ -1,0 +1,73 @@
+"""`humec -b BACKEND FILE`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from time import perf_counter
+
+from humec._api.files import write_file
+from humec._cli.common import add_program_options, load_design, show_diagnostics
+from humec._diagnostics.diagnostic import UsageError
+from humec._hooks.registry import Registry
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("-b", "--backend", help="what to make; `humec list` shows the choices")
+    parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    parser.add_argument(
+        "--dump-after",
+        metavar="PASS",
+        action="append",
+        default=[],
+        help="show on standard error what a pass gave; may be repeated",
+    )
+    parser.add_argument(
+        "--time-passes", action="store_true", help="show on standard error how long each pass took"
+    )
+    add_program_options(parser)
+
+
+def execute(arguments: Namespace, registry: Registry) -> int:
+    if arguments.backend is None:
+        names = ", ".join(registry.backends.owners)
+        raise UsageError(f"choose a back end with -b ({names}), or a command such as `verify`")
+    backend = registry.backends[arguments.backend]
+    dumped = [registry.passes[name] for name in arguments.dump_after]
+    to_file = arguments.output not in (None, "-")
+
+    start = perf_counter()
+    design = load_design(arguments.file, arguments, registry)
+    times = {"front end": perf_counter() - start}
+    show_diagnostics(design.warnings)
+    if to_file and _is_same_file(arguments.file, arguments.output):
+        raise UsageError(f"the output would overwrite the source, {arguments.file}")
+
+    compilation = design._compilation
+    compilation.listeners.append(lambda step, seconds: times.update({step.name: seconds}))
+    for step in dumped:
+        text = step.dump(compilation[step.gives], compilation.context(step.needs, step.name))
+        sys.stderr.write(f"-- after {step.name}\n{text}")
+    context = compilation.context(backend.needs, backend.name)
+    start = perf_counter()
+    output = backend.emit(context)
+    times[f"back end {backend.name}"] = perf_counter() - start
+
+    if to_file:
+        write_file(arguments.output, output)
+    elif isinstance(output, str):
+        sys.stdout.write(output)
+    elif sys.stdout.isatty():
+        raise UsageError(f"`{backend.name}` makes a binary file; name it with -o")
+    else:
+        sys.stdout.buffer.write(output)
+    if arguments.time_passes:
+        for name, seconds in [*times.items(), ("total", sum(times.values()))]:
+            print(f"{seconds:9.3f} s  {name}", file=sys.stderr)
+    return 0
+
+
+def _is_same_file(source: str, output: str) -> bool:
+    return os.path.isfile(output) and os.path.samefile(source, output)

@@ -1,0 +1,87 @@
+"""`humec`: pick the command, and turn whatever goes wrong into a message and an exit code."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+
+from humec._cli.common import report
+from humec._diagnostics.diagnostic import HumecError, UsageError, did_you_mean
+from humec._hooks.registry import Registry
+from humec._version import __version__
+
+COMMANDS = {
+    "check": "look for errors in programs",
+    "run": "simulate a program",
+    "verify": "prove each property, or show a run that breaks it",
+    "list": "show the front ends, passes, back ends and engines",
+    "doctor": "show which external tools are present",
+}
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # A compilation makes millions of objects and frees few; frequent collections only rescan them.
+    gc.set_threshold(200_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except HumecError as error:
+        return report(error)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except MemoryError:
+        return report(HumecError("humec ran out of memory"))
+    except OSError as error:
+        return report(HumecError(str(error)))
+    except Exception as error:
+        if os.environ.get("HUMEC_TRACEBACK"):
+            raise
+        advice = "this is a bug in humec; set HUMEC_TRACEBACK=1 to see where"
+        return report(HumecError(f"{type(error).__name__}: {error}\n{advice}"))
+    return code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    first = arguments[0] if arguments else ""
+    if first in COMMANDS:
+        parser = ArgumentParser(f"humec {arguments.pop(0)}", description=COMMANDS[first])
+        command = import_module(f"humec._cli.{first}")
+    else:
+        if first.isalpha() and not os.path.exists(first):
+            hint = did_you_mean(first, COMMANDS) or "see `humec --help`"
+            raise UsageError(f"there is no command or file called `{first}`; {hint}")
+        parser = _main_parser()
+        command = import_module("humec._cli.compile")
+    command.add_arguments(parser)
+    if not first:
+        parser.print_help(sys.stderr)
+        return UsageError.exit_code
+    parser.allow_abbrev = False  # An abbreviation would break when a flag is added.
+    code: int = command.execute(parser.parse_intermixed_args(arguments), Registry())
+    return code
+
+
+def _main_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "humec",
+        usage="humec -b BACKEND FILE [options]\n       humec COMMAND ...",
+        description="Compile, simulate and verify HW-Hume programs.",
+        epilog="commands (each has its own --help):\n"
+        + "\n".join(f"  {name:8}{purpose}" for name, purpose in COMMANDS.items()),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"humec {__version__}")
+    return parser

@@ -1,0 +1,109 @@
+"""Characters to tokens."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Container, Iterator
+
+from humec._diagnostics.source import Span
+from humec._syntax.lalr import Lexicon, Token
+from humec._syntax.vocabulary import (
+    KEYWORDS,
+    OBSERVERS,
+    PROPERTY_WORDS,
+    RESERVED,
+    SIGNS,
+    TEMPORAL_WORDS,
+)
+
+_SIGN = "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
+_LEXICON = Lexicon(
+    {
+        "NAME": r"(?!_\*)[^\W\d][\w'’′]*",
+        "DRAIN": r"_\*",
+        "NUMBER": r"[0-9]\w*",
+        "CHAR": r"['‘’](?:\\x\w\w|\\.|[^\\\n])['’]",
+        "STRING": r'"(?:\\.|[^\\"\n])*"|[“”](?:\\.|[^\\"“”\n])*["“”]',
+        "SIGN": rf"(?![-−][-−]|\{{[-−])(?:{_SIGN})",
+        "SKIPPED": r"[-−][-−].*|[\s\ufeff]+",
+        "COMMENT": r"\{[-−]",
+    }
+)
+_COMMENT_MARK = re.compile(r"\{[-−]|[-−]\}")
+_NEXT_CHARACTER = re.compile(r"\s*(.?)")
+
+
+class BadSyntax(Exception):
+    """A problem that the lexer or a grammar action can name better than the parser could."""
+
+    def __init__(self, code: str, message: str, span: Span, fix: str | None = None) -> None:
+        self.code = code
+        self.message = message
+        self.span = span
+        self.fix = fix
+
+
+def scan(text: str, position: int = 0) -> Iterator[Token]:
+    """Tokens without comments, and with every word as a NAME."""
+    scanner = _LEXICON.scanner(text, position)
+    while token := scanner.token():
+        if token.type == "SIGN":
+            token.type = SIGNS[token.value]
+        elif token.type == "SKIPPED":
+            continue
+        elif token.type == "COMMENT":
+            end = _comment_end(text, token.lexpos)
+            scanner.lexpos = end or len(text)
+            if end:
+                continue
+        yield token
+
+
+def _comment_end(text: str, start: int) -> int | None:
+    depth = 0
+    for mark in _COMMENT_MARK.finditer(text, start):
+        depth += 1 if mark[0][0] == "{" else -1
+        if depth == 0:
+            return mark.end()
+    return None
+
+
+class Tokens:
+    """Tells keywords from names by what the parser can take next, so few words are reserved."""
+
+    def __init__(self, text: str, position: int) -> None:
+        self._text = text
+        self._position = position
+        self.declaration_start = position
+
+    def __call__(self, acceptable: Callable[[], Container[str]]) -> Iterator[Token]:
+        in_property = False
+        for token in scan(self._text, self._position):
+            if token.type == "NAME":
+                word = token.value
+                if word in KEYWORDS:
+                    if self._is_keyword(token, acceptable(), in_property):
+                        token.type = word.upper()
+                        in_property |= word in PROPERTY_WORDS
+                elif word == "_":
+                    token.type = "ANY"
+                elif in_property and word in OBSERVERS and self._after(token) == "(":
+                    token.type = "OBSERVER"
+            elif token.type == "ARROW" and in_property and "IMPLIES" in acceptable():
+                token.type = "IMPLIES"
+            yield token
+            if token.type == "SEMI" and "BOX" in acceptable():
+                in_property = False
+                self.declaration_start = token.lexpos + 1
+
+    def _is_keyword(self, token: Token, acceptable: Container[str], in_property: bool) -> bool:
+        word = token.value
+        if word in RESERVED:
+            return True
+        if word in TEMPORAL_WORDS and not in_property:
+            return False
+        return word.upper() in acceptable and self._after(token) != "."
+
+    def _after(self, token: Token) -> str:
+        following = _NEXT_CHARACTER.match(self._text, token.lexpos + len(token.value))
+        return following[1] if following else ""

@@ -1,0 +1,13 @@
+"""How large a program may be. Each limit is far above real use, and docs/language.md lists it."""
+
+MAX_NESTING = 5_000
+"""Levels in one expression; `a + b + c` has three."""
+MAX_EVALUATION_DEPTH = 10_000
+"""The same, counting through every name that stands for another expression."""
+MAX_TYPE_NESTING = 64
+MAX_LEAVES = 65_536
+"""Scalars in one value."""
+MAX_WIDTH = 64
+MAX_INTEGER_BITS = 8_192
+"""For constants, and the exact arithmetic of conditions."""
+MAX_DIAGNOSTICS = 25

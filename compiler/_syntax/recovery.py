@@ -1,0 +1,148 @@
+"""Explaining a syntax error, and finding where to carry on."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from humec._diagnostics.diagnostic import Diagnostic, Label, did_you_mean
+from humec._diagnostics.source import Source, Span
+from humec._syntax.lalr import Token, Unexpected, span_of
+from humec._syntax.lexer import BadSyntax, scan
+from humec._syntax.vocabulary import DECLARATION_WORDS, RESERVED, spelling
+
+_COMPARISONS = {"EQ", "NE", "LT", "LE", "GT", "GE"}
+_CLOSERS = ["ARROW", "RPAREN", "COMMA", "BAR", "SEMI"]
+_LOOKALIKES = {
+    "–": "-", "—": "-", "≠": "!=", "≤": "<=", "≥": ">=", "∧": "&&", "∨": "||", "¬": "!",
+    "⇒": "->", "◊": "<>", "&": "&&", "´": "'", "`": "'", "；": ";", "，": ",",
+}  # fmt: skip
+
+
+def diagnose(
+    source: Source, start: int, error: Unexpected | BadSyntax
+) -> tuple[Diagnostic, int | None]:
+    """Explain an error in the declaration at `start`, and give the next declaration's offset."""
+    if isinstance(error, BadSyntax):
+        offset = error.span.start
+    else:
+        offset = error.token.lexpos if error.token else len(source.text)
+    rest = scan(source.text, start)
+    read = []
+    for token in rest:
+        read.append(token)
+        if token.lexpos >= offset:
+            break
+    for previous, token in pairwise(read):
+        if _starts_declaration(source, previous, token, read[0]) and _is_complete(previous):
+            return _missing_semicolon(source, previous), token.lexpos
+    if isinstance(error, Unexpected):
+        error = _explain(source, error, read)
+    problem = Diagnostic(error.code, error.message, source, (Label(error.span),), error.fix)
+    return problem, _next_declaration(source, read, rest)
+
+
+def _column(source: Source, token: Token) -> int:
+    return source.position(token.lexpos)[1]
+
+
+def _starts_declaration(source: Source, previous: Token, token: Token, first: Token) -> bool:
+    return (
+        token.value in DECLARATION_WORDS
+        and "\n" in source.text[previous.lexpos : token.lexpos]
+        and _column(source, token) <= _column(source, first)
+    )
+
+
+def _is_complete(last: Token) -> bool:
+    return last.type in ("NAME", "NUMBER", "CHAR", "STRING", "RPAREN", "STAR")
+
+
+def _missing_semicolon(source: Source, last: Token) -> Diagnostic:
+    end = span_of(last).end
+    label = Label(Span(end, end + 1), "expected `;` here")
+    return Diagnostic("E0102", "this declaration does not end", source, (label,), "add a `;`")
+
+
+def _next_declaration(source: Source, read: list[Token], rest: Iterator[Token]) -> int | None:
+    previous = read[-1]
+    for token in rest:
+        if _starts_declaration(source, previous, token, read[0]) or (
+            previous.type == "SEMI"
+            and (token.value in RESERVED or _column(source, token) <= _column(source, read[0]))
+        ):
+            return token.lexpos
+        previous = token
+    return None
+
+
+def _explain(source: Source, error: Unexpected, read: list[Token]) -> BadSyntax:
+    token, expected = error.token, error.expected
+    if token is None:
+        end = span_of(read[-1]).end
+        return BadSyntax("E0102", f"expected {_list(expected)}, but the file ends", Span(end, end))
+    if token.type == "error":
+        return _stray(source, token)
+    if token.type == "COMMENT":
+        return BadSyntax("E0103", "this comment never ends", span_of(token), "close it with `-}`")
+    found = source.excerpt(span_of(token), 40)
+    message = f"expected {_list(expected)}, found `{found}`"
+    return BadSyntax("E0102", message, span_of(token), _fix(token, expected, read))
+
+
+def _stray(source: Source, token: Token) -> BadSyntax:
+    character, span = token.value, span_of(token)
+    if character in '"“”':
+        return BadSyntax("E0103", "this string never ends", span, 'close it with `"` on this line')
+    if character in "'‘’":
+        fix = "write one character between quotes, as in 'a'; a prime must touch its name"
+        return BadSyntax("E0103", "this is not a character literal", span, fix)
+    code = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+    shown = f"`{character}`" if character.isascii() and character.isprintable() else code
+    hint = None
+    if character in _LOOKALIKES:
+        hint = f"did you mean `{_LOOKALIKES[character]}`?"
+    elif character == "#" or source.text.startswith(("//", "/*"), span.start):
+        hint = "comments start with `--`, or lie between `{-` and `-}`"
+    elif character == "\0":
+        hint = "save the file as UTF-8 text"
+    return BadSyntax("E0101", f"unexpected character {shown}", span, hint)
+
+
+def _fix(token: Token, expected: set[str], read: list[Token]) -> str | None:
+    previous = read[-2].type if len(read) > 1 else None
+    if token.value in RESERVED and "NAME" in expected and previous != "BAR":
+        return f"`{token.value}` is a reserved word; choose another name"
+    if previous == "BAR" and (token.type == "SEMI" or token.value in RESERVED):
+        return "`|` goes between rules; end the last one with `;`"
+    if token.type in _COMPARISONS and "AND" in expected:
+        return "comparisons do not chain; write `a < b && b < c`"
+    if token.type == "EQUALS" and "EQ" in expected:
+        return "compare with `==`"
+    if token.type in ("EQUALS", "COLON", "HASTYPE"):
+        wanted = [each for each in ("ARROW", "HASTYPE", "COLON", "EQUALS") if each in expected]
+        return f"did you mean `{spelling(wanted[0])}`?" if wanted else None
+    if token.type == "RPAREN" and previous == "LPAREN":
+        return "a box has at least one input and one output"
+    if "BAR" in expected and token.type in ("ARROW", "LPAREN", "NUMBER"):
+        return "separate rules with `|`"
+    words = [word for each in sorted(expected) if (word := spelling(each)) and word.isalpha()]
+    return did_you_mean(token.value, words)
+
+
+def _list(expected: set[str]) -> str:
+    if "BOX" in expected:
+        return "a declaration, such as `box`, `wire` or `stream`"
+    if "NUMBER" in expected and "CHAR" in expected and "SEMI" not in expected:
+        return "an expression" if "NOT" in expected else "a pattern"
+    names = {"NAME": "a name", "NUMBER": "a number", "STRING": "a string in quotes"}
+    if "AND" in expected:
+        shown = ["an operator", *(f"`{spelling(each)}`" for each in _CLOSERS if each in expected)]
+    else:
+        shown = [
+            names.get(each) or f"`{spelling(each)}`"
+            for each in sorted(expected)
+            if each in names or spelling(each)
+        ]
+    return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,101 @@
+"""What monitors build on: the cycle's signals, conditions, ghosts, and registers of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from humec._ir.graph import Graph
+from humec._ir.machine import Choice, Register
+from humec._ir.network import Network
+from humec._ir.properties import Condition, Signal, SignalKind
+from humec._ir.terms import FALSE, TRUE, Term, ordered
+
+Observe = Callable[[Signal, int], Term]
+
+
+class Observer:
+    def __init__(self, graph: Graph, network: Network, observe: Observe) -> None:
+        self.graph = graph
+        self.network = network
+        self._observe = observe
+        self._names: set[str] = set()
+        self._guesses = 0
+        self.registers: list[Register] = []
+        self._own: dict[Signal, Term] = {}
+        self._add_history()
+
+    def _add_history(self) -> None:
+        ghosts = list(enumerate(self.network.ghosts))
+        for position, ghost in ghosts:
+            for leaf, width in enumerate(ghost.type.widths):
+                self._own[Signal("ghost", position, leaf)] = self.register(ghost.name, width)
+        for position in range(len(self.network.pasts)):
+            self._own[Signal("past", position)] = self.register("past")
+        for position, ghost in ghosts:
+            for leaf, update in enumerate(self.read(ghost.update)):
+                self.drive(self._own[Signal("ghost", position, leaf)], update, ghost.initial[leaf])
+        for position, term in enumerate(self.read([past.term for past in self.network.pasts])):
+            self.drive(self._own[Signal("past", position)], term)
+
+    def register(self, name: str, width: int = 1) -> Term:
+        """A new register's variable. Give it its next value with `drive`."""
+        # The program's own registers have a space or a bracket in their names, but no colon.
+        unique = f"{name}:" if f"{name}:" not in self._names else f"{name}:{len(self._names)}"
+        self._names.add(unique)
+        return self.graph.var(unique, width)
+
+    def drive(self, variable: Term, following: Term, initial: int = 0) -> None:
+        self.registers.append(Register(variable, initial, following))
+
+    def earlier(self, name: str, condition: Term) -> Term:
+        """Whether the condition held in any cycle before this one."""
+        if condition is FALSE:
+            return FALSE
+        seen = self.register(name)
+        self.drive(seen, self.graph.or_(seen, condition))
+        return seen
+
+    def guess(self, name: str, care: Term) -> Term:
+        """A free bit, which is false unless `care` is true."""
+        self._guesses += 1
+        choice = self.graph.choice(Choice("guess", self._guesses, 0, name), 1, care)
+        return self.graph.and_(care, choice)
+
+    def switch(self, name: str, ready: Term = TRUE) -> Term:
+        """False until a guessed cycle in which `ready` is true, and true from that cycle on."""
+        before = self.register(name)
+        now = self.graph.or_(before, self.guess(name, self.graph.without(ready, before)))
+        self.drive(before, now)
+        return now
+
+    def flag(self, kind: SignalKind, owner: int = 0, detail: int = 0) -> Term:
+        return self._observe(Signal(kind, owner, detail), 1)
+
+    def read(self, terms: Sequence[Term]) -> list[Term]:
+        """Terms over signals, as terms of the Machine."""
+        copies = self.graph.substitute(
+            ordered(terms), lambda v: self._own.get(v.value) or self._observe(v.value, v.width)
+        )
+        return [copies[term] for term in terms]
+
+    def holds(self, condition: Condition) -> Term:
+        return self.read([condition.term])[0]
+
+    def fails(self, conditions: Iterable[Condition]) -> Term:
+        """A box, or one of these conditions, meets a run-time error in this cycle."""
+        failures = self.read([condition.fault.fails for condition in conditions])
+        if any(box.behaviour.can_fail for box in self.network.boxes):
+            failures.append(self.flag("fault"))
+        return self.graph.any(failures)
+
+    @cached_property
+    def fault(self) -> Term:
+        """Anything at all meets a run-time error in this cycle."""
+        ghosts = self.read([ghost.fault.fails for ghost in self.network.ghosts])
+        return self.graph.any([self.fails(self.network.conditions()), *ghosts])
+
+    @cached_property
+    def running(self) -> Term:
+        """No run-time error ended the run before this cycle."""
+        return self.graph.not_(self.earlier("ended by an error", self.fault))

@@ -1,0 +1,43 @@
+"""slice-cone: keep only the state that the goals can depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from humec._ir.dump import dump_machine
+from humec._ir.machine import Machine
+from humec._ir.properties import Signal
+from humec._pipeline.compilation import Context, Pass
+from humec._pipeline.keys import ANALYSES, MACHINE, MONITORED_MACHINE
+
+
+@dataclass(frozen=True)
+class SliceCone(Pass[Machine]):
+    name = "slice-cone"
+    description = "drop the registers that no goal can depend on"
+    needs = (MONITORED_MACHINE, ANALYSES)
+    gives = MACHINE
+
+    def run(self, context: Context) -> Machine:
+        machine = context[MONITORED_MACHINE]
+        return cone(machine) if context[ANALYSES] else machine._replace(signals={})
+
+    def dump(self, result: Machine, context: Context) -> str:
+        return dump_machine(result)
+
+
+def cone(machine: Machine, keep: Iterable[Signal] = ()) -> Machine:
+    """The part of a Machine that its goals, and the signals in `keep`, depend on."""
+    signals = {signal: machine.signals[signal] for signal in keep}
+    following = {register.variable: register.next for register in machine.registers}
+    seen = {*machine.goal_terms(), *signals.values()}
+    waiting = list(seen)
+    while waiting:
+        term = waiting.pop()
+        for needed in (following[term],) if term in following else term.args:
+            if needed not in seen:
+                seen.add(needed)
+                waiting.append(needed)
+    registers = tuple(register for register in machine.registers if register.variable in seen)
+    return Machine(registers, machine.goals, signals)
