@@ -15,7 +15,7 @@ from humec.backends.python.expressions import (
     tuple_of,
 )
 from humec.backends.python.layout import Layout
-from humec.backends.python.tables import truth_table
+from humec.backends.python.tables import has_choice, truth_table
 
 _MAX_ELIFS = 24
 """Python's compiler recurses once for each `elif`."""
@@ -69,7 +69,8 @@ class BoxSteps:
     def match(self) -> list[str]:
         """For a box that fires with another, only what it does when that one has fired."""
         layout = self._layout
-        if self._box.behaviour.fair:
+        behaviour = self._box.behaviour
+        if behaviour.fair if layout.observing else has_choice(behaviour):
             lines = self._match_any()
         else:
             lines = self._look_up() or self._match_first()
@@ -147,7 +148,7 @@ class BoxSteps:
         if self._results:
             return lines + self._fire(consumed, [], tuple_of(values))
         certain = {}
-        optional = []
+        optional: list[list[str]] = []
         for wire, result, value in zip(box.outputs, rule.results, values, strict=True):
             if result.written is TRUE:
                 certain[wire] = value

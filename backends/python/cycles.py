@@ -145,12 +145,8 @@ def _stopping(layout: Layout, is_final: str) -> list[str]:
     reasons = [f"{layout.wires[each.wire]} is None" for each in network.streams if each.is_input]
     reasons += [is_final] if is_final else []
     lines = when([" or ".join(reasons)], ["return Ending('finished', cycle)"]) if reasons else []
-    holders = ", ".join(
-        f"{network.boxes[box].name!r}: {name}" for box, name in layout.results.items()
-    )
-    return [
-        *lines,
-        f"wires = {tuple_of(map(layout.at_end, range(len(layout.wires))))}",
-        f"blocked = [box for box, held in {{{holders}}}.items() if held is not None]",
-        "return Ending('deadlock', cycle, wires=wires, blocked=blocked)",
-    ]
+    lines.append(f"wires = {tuple_of(map(layout.at_end, range(len(layout.wires))))}")
+    lines.append("blocked = []")
+    for box, results in layout.results.items():
+        lines += when([f"{results} is not None"], [f"blocked.append({network.boxes[box].name!r})"])
+    return [*lines, "return Ending('deadlock', cycle, wires=wires, blocked=blocked)"]

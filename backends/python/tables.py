@@ -1,8 +1,8 @@
-"""Truth tables: rules that one indexing operation can stand for."""
+"""Rules that need less than a full search: truth tables, and `fair` rules that never compete."""
 
 from __future__ import annotations
 
-from itertools import product
+from itertools import combinations, product
 
 from humec._ir.network import Behaviour, Rule
 from humec._ir.terms import FALSE, TRUE
@@ -10,6 +10,29 @@ from humec.backends.python.expressions import packed, tuple_of
 
 _MAX_BITS = 12
 _MAX_ENTRIES_PER_RULE = 8
+_MAX_COMPARED_RULES = 32
+
+
+def has_choice(behaviour: Behaviour) -> bool:
+    """False if the box behaves as under `match`, since no values fit two rules' patterns."""
+    if not behaviour.fair:
+        return False
+    rows = [
+        tuple(
+            constant
+            for pattern, port in zip(rule.patterns, behaviour.inputs, strict=True)
+            for constant in (
+                pattern.constants if pattern.mode == "take" else [None] * len(port.type.widths)
+            )
+        )
+        for rule in behaviour.rules
+    ]
+    if all(None not in row for row in rows):
+        return len(set(rows)) < len(rows)
+    return len(rows) > _MAX_COMPARED_RULES or any(
+        all(a is None or b is None or a == b for a, b in zip(one, other, strict=True))
+        for one, other in combinations(rows, 2)
+    )
 
 
 def truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:

@@ -12,7 +12,7 @@ from humec._verify.judge import Judge, Run
 from humec._verify.shorten import shorten
 from humec._verify.simulator import Move, Player, acceptor, as_value, is_stuck
 from humec._verify.task import Answer, Step
-from humec._verify.trace import Naming, RunError, Trace
+from humec._verify.trace import NamedCycles, RunError, Trace
 
 if TYPE_CHECKING:
     from humec._api.design import Design
@@ -69,7 +69,7 @@ def trace_of(design: Design, check: Check, fairness: Fairness, run: Run) -> Trac
         network.schedule,
         fairness,
         dict(design._options.defines),
-        list(map(Naming(network).cycle, run.frames)),
+        NamedCycles(network, run.frames),
         run.loop,
         error,
         _OPEN_LOOP if run.is_open else None,

@@ -86,6 +86,25 @@ class Naming:
         return cycle
 
 
+class NamedCycles(Sequence[Cycle]):
+    """Frames, named on demand: a table shows only a few dozen of a long run's cycles."""
+
+    def __init__(self, network: Network, frames: Sequence[Frame]) -> None:
+        self._naming = Naming(network)
+        self._frames = frames
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(map(self._naming.cycle, self._frames[index]))
+        return self._naming.cycle(self._frames[index])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
+
+
 @dataclass(frozen=True)
 class Trace:
     """If `loop` is set, the cycles from that index on repeat for ever.

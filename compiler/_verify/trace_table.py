@@ -138,6 +138,7 @@ def cycle_table(
 ) -> Table:
     """`suspects` are boxes whose ports deserve a column. `last_mark` labels the last cycle."""
     rows = _shown_rows(trace)
+    cycles = [trace.cycles[row] for row in rows]
     last = len(trace.cycles) - 1
     marks = [_mark(row, last, trace.loop, last_mark) for row in rows]
     room = min(width, _MAX_WIDTH) - max(5, len(str(last + 1))) - max(map(len, marks)) - _GAP
@@ -147,7 +148,7 @@ def cycle_table(
             break
         if title in chosen:
             continue
-        cells = [_cut(cell(trace.cycles[row])) for row in rows]
+        cells = [_cut(cell(cycle)) for cycle in cycles]
         needed = _GAP + max(map(cell_len, [title, *cells]))
         if needed <= room and (title != "blocked" or set(cells) != {_ABSENT}):
             chosen[title] = cells

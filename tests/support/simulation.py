@@ -1,0 +1,56 @@
+"""Running programs in the simulator, from Python and as `humec run` does."""
+
+import io
+import sys
+from argparse import ArgumentParser
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from humec import HumecError
+from humec._cli import run
+from humec._cli.common import report
+from humec._hooks.registry import Registry
+from humec._pipeline.keys import ANALYSES
+
+PROGRAMS = Path(__file__).parent.parent / "programs"
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def simulator(design, analyses=True):
+    """The `run` function of a design's generated module."""
+    namespace = {"__name__": "simulator"}
+    exec(design._emit("python", design._compilation.given(ANALYSES, analyses)), namespace)
+    return namespace["run"]
+
+
+def humec_run(*arguments, stdin=b""):
+    parser = ArgumentParser()
+    run.add_arguments(parser)
+    data = io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin)
+    with (
+        patch.object(sys, "stdin", io.TextIOWrapper(data)),
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as err,
+    ):
+        try:
+            code = run.execute(parser.parse_args(map(str, arguments)), Registry())
+        except HumecError as error:
+            code = report(error)
+    return Outcome(code, out.getvalue(), err.getvalue())
+
+
+def echo(type_, declarations="", source="std_in", target="std_out"):
+    """A program that copies a stream of one type."""
+    return f"""{declarations}
+stream input from "{source}";
+stream output to "{target}";
+box copy in (x :: {type_}) out (y :: {type_}) match x -> x;
+wire copy (input) (output);
+"""
