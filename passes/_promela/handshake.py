@@ -32,7 +32,8 @@ def controlled_process(
     for turn in turns:
         steps = _Padder().pad(turn, 0)[0] if search == "safety" else turn
         body += [t.Receive(_CONTROL, [BEGIN]), *steps, t.Send(_CONTROL, [END])]
-    loop: list[t.Statement] = [t.Label(_START), t.Atomic([*body, t.Goto(_START)])]
+    # Inside the atomic, the jump would be a step that interleaves with every other process.
+    loop: list[t.Statement] = [t.Label(_START), t.Atomic(body), t.Goto(_START)]
     return t.Proctype(name, [*variables, *loop], [*ports, _CONTROL])
 
 
