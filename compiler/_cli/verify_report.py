@@ -19,14 +19,19 @@ from humec._verify.results import Result
 
 _STYLES = {"holds": "green", "violated": "bold red", "unknown": "yellow"}
 _INDENT = " " * 10
-_WIDEST_ALIGNED_NAME = 40
+_WIDEST_ALIGNED_NAME = 60
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which means a violation.
 
 
 class Report(Observer):
     """A terminal gets live progress, and results as they arrive. A file gets them in order."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._console = _Console(highlight=False, markup=False, emoji=False)
         self._several_files = len({job.design for job in jobs}) > 1
         self._width = min(_WIDEST_ALIGNED_NAME, max(len(self._title(job)) for job in jobs))
         self._unshown = deque(jobs)

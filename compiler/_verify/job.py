@@ -91,13 +91,7 @@ class Job:
             from humec._verify.replay import replay
 
             report("replaying the run in the simulator")
-            try:
-                trace = replay(self.design, self.check, answer, self.fairness)
-            except LimitReached:
-                raise
-            except HumecError as error:
-                problem = f"the simulator rejects the run that {self.engine} found"
-                raise HumecError(f"a bug in humec: {problem}\n{error}") from error
+            trace = replay(self.design, self.check, answer, self.fairness)
         wants_run = self.check.kind == "cover"
         return replace(
             self.unknown(budget, None),

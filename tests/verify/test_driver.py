@@ -65,7 +65,7 @@ def test_a_run_that_does_not_replay_is_our_bug():
     design = design_with(lambda task: Answer("found", [{}]))
     [result] = humec.verify(design, engine="told", only="deadlock")
     assert (result.verdict, result.exit_code, result.trace) == ("unknown", 4, None)
-    assert "simulator rejects" in result.reason
+    assert "bug in humec" in result.reason
 
 
 def test_a_cover_that_no_run_reaches_is_violated():

@@ -48,3 +48,15 @@ def test_a_job_and_its_result_survive_pickling():
     result = pickle.loads(pickle.dumps(job)).run()
     assert (result.name, result.verdict) == ("deadlock", "violated"), result.reason
     assert pickle.loads(pickle.dumps(result)).to_json() == result.to_json()
+
+
+def test_liveness_of_a_deep_counter():
+    design = humec.loads("""
+    stream output to "std_out";
+    box c in (n :: word 16) out (n' :: word 16, v :: word 16) match n -> (n + 1, n);
+    wire c (c.n' initially 0) (c.n, output);
+    progress wraps: c.v == 0;
+    """)
+    [result] = humec.verify(design, engine="spin", only="wraps")
+    assert result.verdict == "holds", result.reason
+    assert result.states >= 2**16
