@@ -13,10 +13,12 @@ from humec.passes._promela.outputs import output_prints, output_signals
 from humec.passes._promela.printer import render
 from humec.passes._promela.search import SEARCH
 from humec.passes._promela.step import Print, Step, machine_step
+from humec.passes.slice_cone import cone
 
 _DEFAULT_VECTOR_BYTES = 1024
 # What pan keeps in a state besides the variables, and to spare.
 _VECTOR_OVERHEAD = 128
+_SIMULATED_CYCLES = 100
 
 
 class PromelaFlatBackend(Backend):
@@ -25,8 +27,6 @@ class PromelaFlatBackend(Backend):
     needs = (NETWORK, CHECKS, MONITORED_MACHINE, MACHINE, SEARCH)
 
     def emit(self, context: Context) -> str:
-        from humec.passes.slice_cone import cone
-
         if context[SEARCH] != "everything":
             return flat_model(context[MACHINE], context[SEARCH])
         network = context[NETWORK]
@@ -61,9 +61,10 @@ def _instructions(step: Step, covers: Container[str]) -> list[str]:
         4 if each.type == "int" else 1 for each in step.declarations if isinstance(each, t.Variable)
     )
     vector = f" -DVECTORSZ={size}" if size > _DEFAULT_VECTOR_BYTES else ""
+    statements = 1 + sum(len(s.body) if isinstance(s, t.DStep) else 1 for s in step.statements)
     lines = [
-        "Save this as model.pml. To watch a random run print its outputs:",
-        "    spin -T -u1000 model.pml",
+        "Save this as model.pml. To watch a random run print its outputs (-u limits its length):",
+        f"    spin -T -u{_SIMULATED_CYCLES * statements} model.pml",
         "To build the verifier:",
         "    spin -o2 -o3 -o7 -a model.pml",
         f"    gcc -DNOREDUCE{vector} -o pan pan.c",

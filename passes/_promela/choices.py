@@ -11,9 +11,10 @@ from humec.passes._promela.multibyte import BYTE
 from humec.passes._promela.parts import part_widths
 from humec.passes._promela.search import CHOICE_TAG
 
-# SPIN has 2,047 slots for the statements of one d_step (an `if` takes six) and the ends of all
-# earlier d_steps.
-_D_STEP_STATEMENTS = 150
+# SPIN has 2,047 slots for the statements of one d_step and the ends of all earlier d_steps.
+# Each d_step puts a copy of the state on the search's stack, so they should be few.
+_D_STEP_SLOTS = 1200
+_SLOTS_OF_AN_IF = 6
 _MOST_D_STEPS = 800
 
 
@@ -67,14 +68,15 @@ def in_d_steps(body: Sequence[t.Statement | Choosing]) -> list[t.Statement]:
     """A d_step is one transition, which makes both the C compiler and the search much faster."""
     statements: list[t.Statement] = []
     stretch: list[t.Statement] = []
-    d_steps = 0
+    d_steps = slots = 0
     for item in [*body, Choosing([])]:
-        if stretch and (isinstance(item, Choosing) or len(stretch) == _D_STEP_STATEMENTS):
+        if stretch and (isinstance(item, Choosing) or slots >= _D_STEP_SLOTS):
             d_steps += 1
             statements += [t.DStep(stretch)] if d_steps <= _MOST_D_STEPS else stretch
-            stretch = []
+            stretch, slots = [], 0
         if isinstance(item, Choosing):
             statements += item.statements
         else:
             stretch.append(item)
+            slots += _SLOTS_OF_AN_IF if isinstance(item, t.If) else 1
     return statements

@@ -12,7 +12,7 @@ from humec._ir.terms import FALSE, TRUE
 from humec.backends.promela_flat import flat_model
 from humec.passes._promela import tree as t
 from humec.passes._promela.printer import render
-from humec.passes._promela.step import MOST_CLAIMS, machine_step
+from humec.passes._promela.step import MOST_CLAIMS, Print, machine_step
 from support.flat import build_pan, run_tool, search
 
 
@@ -124,11 +124,13 @@ def test_a_step_longer_than_any_d_step(tmp_path):
     assert search(tmp_path) == (None, 2500)
 
 
-def test_spin_accepts_more_rounds_of_choices_than_it_has_d_steps(tmp_path):
+def test_spin_accepts_long_d_steps_after_very_many_short_ones(tmp_path):
     graph, last = Graph(), TRUE
-    for n in range(2100):
+    for n in range(790):
         last = graph.xor(last, graph.choice(Choice("guess", n, 0, "g"), 1, care=last))
-    (tmp_path / "m.pml").write_text(flat_model(machine([], Goal("g", last, None)), "safety"))
+    model = flat_model(machine([]), "everything", prints=[Print(last, "x")] * 2600)
+    assert model.count("d_step") == 800
+    (tmp_path / "m.pml").write_text(model)
     assert run_tool(tmp_path, "spin", "-o2", "-o3", "-o7", "-a", "m.pml") == ""
 
 

@@ -8,9 +8,9 @@ from humec._ir.terms import ordered
 WIDTHS = (1, 2, 7, 8, 9, 15, 16, 17, 24, 30, 31, 32, 33, 63, 64, 65, 130)
 
 
-def run_tool(folder, *command):
+def run_tool(folder, *command, may_fail=False):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert may_fail or done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
 
 
