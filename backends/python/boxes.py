@@ -91,7 +91,7 @@ class BoxSteps:
             for wire in box.inputs
             for leaf in range(len(layout.network.wires[wire].type.widths))
         )
-        return self._fire(list(box.inputs), list(box.outputs), entry)
+        return self._fire(list(box.inputs), list(box.outputs), [entry])
 
     def _match_first(self) -> list[str]:
         cases = [self._case(index, self._taking(index)) for index in range(len(self._rules))]
@@ -146,7 +146,7 @@ class BoxSteps:
         consumed = [wire for pattern, wire in patterns if pattern.mode != "ignore"]
         values = [_result(texts, result) for result in rule.results]
         if self._results:
-            return lines + self._fire(consumed, [], tuple_of(values))
+            return lines + self._fire(consumed, [], [tuple_of(values)])
         certain = {}
         optional: list[list[str]] = []
         for wire, result, value in zip(box.outputs, rule.results, values, strict=True):
@@ -158,18 +158,21 @@ class BoxSteps:
                 lines.append(f"{name} = {bare(value)}")
                 write = [f"{layout.wires[wire]} = {name}", *layout.note_put(wire)]
                 optional.append(when([f"{name} is not None"], write))
-        lines += self._fire(consumed, list(certain), ", ".join(certain.values()))
+        lines += self._fire(consumed, list(certain), list(certain.values()))
         return lines + [line for write in optional for line in write]
 
-    def _fire(self, consumed: list[int], written: list[int], value: str) -> list[str]:
-        """Consume the inputs, and keep `value` as the results or write it straight to wires."""
+    def _fire(self, consumed: list[int], written: list[int], values: list[str]) -> list[str]:
+        """Consume the inputs, and keep `values` as the results or write them straight to wires."""
         layout = self._layout
         lines = [line for wire in consumed for line in layout.note_take(wire)]
         if self._results:
-            lines.append(f"{self._results} = {value}")
+            lines.append(f"{self._results} = {values[0]}")
             written = []
+        elif len(values) == len(written) and set(written).isdisjoint(self._box.inputs):
+            lines += [f"{layout.wires[w]} = {v}" for w, v in zip(written, values, strict=True)]
         elif written:
-            lines.append(f"{', '.join(layout.wires[wire] for wire in written)} = {value}")
+            # One statement, as a later value may read the wire that an earlier one goes to.
+            lines.append(f"{', '.join(layout.wires[w] for w in written)} = {', '.join(values)}")
         emptied = [w for w in consumed if w not in written and w not in layout.untested]
         if emptied:
             lines.append(" = ".join([*(layout.wires[wire] for wire in emptied), "None"]))

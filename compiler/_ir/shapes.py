@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from humec._ir.types import DataType, IntType, PlainType, TupleType, Type, VectorType
-from humec._runtime.values import Shape
+from humec._runtime.values import Shape, spell, to_python
 
 
 def shape_of(type_: Type) -> Shape:
@@ -24,3 +26,9 @@ def shape_of(type_: Type) -> Shape:
         leaves = sum(field.size for field in fields)
         constructors.append(Shape("constructor", constructor.name, leaves, items=fields))
     return Shape("data", name, size, items=tuple(constructors))
+
+
+def spell_leaves(type_: Type, leaves: Sequence[int]) -> str:
+    """A value as Hume source."""
+    shape = shape_of(type_)
+    return spell(shape, to_python(shape, leaves[0] if len(leaves) == 1 else tuple(leaves)))

@@ -26,6 +26,8 @@ from humec._runtime.values import (
 )
 
 TOKEN = re.compile(CHARACTER.replace("(", "(?:", 1) + r"|[^\s,()\[\]{}<>\ufeff]+")
+BLANKED = bytes.maketrans(b",()[]{}<>", b" " * 9)
+"""A quicker way to the same tokens, for ASCII with no character literal in it."""
 PIECE = 1 << 16
 """A longer line is read in pieces of this many characters."""
 REMEMBERED_LITERALS = 1 << 16
@@ -102,7 +104,12 @@ class InputText:
                 )
                 start = next(cut, 0) or len(piece)
                 piece, carried = piece[:start], piece[start:]
-            yield TOKEN.findall(piece)
+            is_plain = piece.isascii() and "'" not in piece
+            yield (
+                piece.encode().translate(BLANKED).decode().split()
+                if is_plain
+                else TOKEN.findall(piece)
+            )
         yield TOKEN.findall(carried)
 
     def _single_tokens(self) -> Iterator[str]:
@@ -218,7 +225,7 @@ class Files(ExitStack):
         if stream.path in ("std_out", "std_err"):
             standard = sys.stdout if stream.path == "std_out" else sys.stderr
             if isinstance(standard, io.TextIOWrapper):
-                standard.reconfigure(encoding="utf-8", errors=standard.errors)
+                standard.reconfigure(encoding="utf-8", errors=standard.errors, write_through=False)
             return standard.write
         key = _identity(stream.path)
         if key in self._inputs and os.path.isfile(stream.path):

@@ -80,7 +80,8 @@ def parse_leaf(shape: Shape, token: str) -> int:
         lowest, highest = bounds(shape)
         if lowest <= number <= highest:
             return number & ((1 << shape.width) - 1)
-    raise BadValue(shape, quoted(token))
+    hint = "; only spaces, commas and brackets separate values" if set(token) & set(';"|') else ""
+    raise BadValue(shape, quoted(token) + hint)
 
 
 def read_value(shape: Shape, take: Callable[[Shape], str]) -> Value:

@@ -37,13 +37,14 @@ def test_good_input(write, type_, text, printed):
         ),
         ("word 2", "-1", "", "found '-1'"),
         ("word 8", "1.5", "", "found '1.5'"),
+        (PAIR, "1;2", "", "only spaces, commas and brackets separate"),
         ("word 8", "1_0", "", "found '1_0'"),
         ("word 8", "9" * 5000, "", "found '999"),
         ("word 8", "1".encode("utf-16"), "", "not UTF-8"),
         (PAIR, "1 2\n3\n", "1 2\n", "expected int 4 (-8 to 7), found the end of the input"),
         ("char", "a\n€", "a\n", "line 2: stream `input`: expected char"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_input(write, type_, text, printed, message):
     code, out, err = humec_run(write(echo(type_)), stdin=text)
