@@ -11,6 +11,8 @@ FINISH = "finish"
 _START = "start"
 _CONTROL = "control"
 _MOST_PADDING = 300
+# SPIN would make one step of several `skip`s in a row.
+_IDLE_STEP = t.Assert(1)
 
 
 def grant_turn(channel: str) -> list[t.Statement]:
@@ -30,7 +32,8 @@ def controlled_process(
     """
     body: list[t.Statement] = []
     for turn in turns:
-        steps = _Padder().pad(turn, 0)[0] if search == "safety" else turn
+        # A jump takes no step, unless it lands on the last statement of the atomic.
+        steps = [*_Padder().pad(turn, 0)[0], _IDLE_STEP] if search == "safety" else turn
         body += [t.Receive(_CONTROL, [BEGIN]), *steps, t.Send(_CONTROL, [END])]
     # Inside the atomic, the jump would be a step that interleaves with every other process.
     loop: list[t.Statement] = [t.Label(_START), t.Atomic(body), t.Goto(_START)]
@@ -55,6 +58,8 @@ class _Padder:
         """`steps` follow the body, which jumps only forwards. Also gives the new total."""
         padded: list[t.Statement] = []
         for statement in reversed(body):
+            if isinstance(statement, t.Skip):
+                continue
             if isinstance(statement, t.Label):
                 self._steps_from[statement.name] = steps
             elif isinstance(statement, t.Goto):
@@ -72,7 +77,7 @@ class _Padder:
         options = [
             t.Option(
                 1 if option.guard is None else option.guard,
-                [*[t.Skip()] * min(longest - total, _MOST_PADDING), *body],
+                [*[_IDLE_STEP] * min(longest - total, _MOST_PADDING), *body],
             )
             for option, (body, total) in zip(choice.options, bodies, strict=True)
         ]
