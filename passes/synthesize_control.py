@@ -11,7 +11,7 @@ from humec._pipeline.compilation import Context, Pass
 from humec._pipeline.keys import CHECKS, FAIRNESS, NETWORK, Key
 from humec.passes._monitors import build_monitors
 from humec.passes._promela import tree as t
-from humec.passes._promela.handshake import BEGIN, END, grant_turn, is_full
+from humec.passes._promela.handshake import BEGIN, END, evened, grant_turn, is_full
 from humec.passes._promela.outputs import output_prints, output_signals
 from humec.passes._promela.printer import render
 from humec.passes._promela.probes import Probes
@@ -59,9 +59,10 @@ class SynthesizeControl(Pass[Control]):
             *probes.declarations(),
             *observer.declarations,
         ]
-        cycle = [*_turns(network, names), t.Comment("Observe the cycle.")]
+        peeks: list[t.Statement] = [t.Comment("Observe the cycle.")]
         for wire, channel in enumerate(names.wires):
-            cycle += t.when(is_full(channel), probes.record_message("full", wire, channel))
+            peeks += t.when(is_full(channel), probes.record_message("full", wire, channel))
+        cycle = [*_turns(network, names), *evened(peeks, context[SEARCH])]
         cycle += [*observer.statements, *probes.clear()]
         process = t.Proctype("scheduler", [t.Do([t.Option(None, [t.Atomic(cycle)])])])
         if context[SEARCH] == "everything":

@@ -10,6 +10,7 @@ BEGIN, END = "BEGIN", "END"
 FINISH = "finish"
 _START = "start"
 _CONTROL = "control"
+# Without a bound, padding would grow with the square of a box's rules.
 _MOST_PADDING = 300
 # SPIN would make one step of several `skip`s in a row.
 _IDLE_STEP = t.Assert(1)
@@ -32,12 +33,16 @@ def controlled_process(
     """
     body: list[t.Statement] = []
     for turn in turns:
-        # A jump takes no step, unless it lands on the last statement of the atomic.
-        steps = [*_Padder().pad(turn, 0)[0], _IDLE_STEP] if search == "safety" else turn
-        body += [t.Receive(_CONTROL, [BEGIN]), *steps, t.Send(_CONTROL, [END])]
+        body += [t.Receive(_CONTROL, [BEGIN]), *evened(turn, search), t.Send(_CONTROL, [END])]
     # Inside the atomic, the jump would be a step that interleaves with every other process.
     loop: list[t.Statement] = [t.Label(_START), t.Atomic(body), t.Goto(_START)]
     return t.Proctype(name, [*variables, *loop], [*ports, _CONTROL])
+
+
+def evened(body: Sequence[t.Statement], search: str) -> Sequence[t.Statement]:
+    """For a safety search, the same code with as many steps on every path."""
+    # A jump takes no step, unless it lands on the last statement of an atomic.
+    return [*_Padder().pad(body, 0)[0], _IDLE_STEP] if search == "safety" else body
 
 
 def is_full(channel: str) -> t.Expression:
