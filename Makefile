@@ -16,6 +16,10 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	tools/typecheck
 
+benchmarks: .venv/installed
+	@tools/install-system-packages spin=spin gcc=build-essential
+	$(BIN)/python benchmarks
+
 # Run this after a change to the grammar.
 tables: .venv/installed
 	$(BIN)/python -m humec._syntax.tables
