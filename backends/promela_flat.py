@@ -9,15 +9,13 @@ from humec._ir.machine import Machine
 from humec._pipeline.compilation import Context
 from humec._pipeline.keys import CHECKS, MACHINE, MONITORED_MACHINE, NETWORK
 from humec.passes._promela import tree as t
+from humec.passes._promela.instructions import instructions
 from humec.passes._promela.outputs import output_prints, output_signals
 from humec.passes._promela.printer import render
 from humec.passes._promela.search import SEARCH
 from humec.passes._promela.step import Print, Step, machine_step
 from humec.passes.slice_cone import cone
 
-_DEFAULT_VECTOR_BYTES = 1024
-# What pan keeps in a state besides the variables, and to spare.
-_VECTOR_OVERHEAD = 128
 _SIMULATED_CYCLES = 100
 
 
@@ -57,29 +55,8 @@ def flat_model(
 
 
 def _instructions(step: Step, covers: Container[str]) -> list[str]:
-    size = _VECTOR_OVERHEAD + sum(
+    size = sum(
         4 if each.type == "int" else 1 for each in step.declarations if isinstance(each, t.Variable)
     )
-    vector = f" -DVECTORSZ={size}" if size > _DEFAULT_VECTOR_BYTES else ""
     statements = 1 + sum(len(s.body) if isinstance(s, t.DStep) else 1 for s in step.statements)
-    lines = [
-        "Save this as model.pml. To watch a random run print its outputs (-u limits its length):",
-        f"    spin -T -u{_SIMULATED_CYCLES * statements} model.pml",
-        "To build the verifier:",
-        "    spin -o2 -o3 -o7 -a model.pml",
-        f"    gcc -DNOREDUCE{vector} -o pan pan.c",
-        "To look for a failing assert (a deadlock, or a check that a finite run breaks):",
-        "    ./pan -n -m1000000",
-    ]
-    for check, claim in step.claim_names.items():
-        if check in covers:
-            lines.append(f"To reach the cover {check} (an error means that it is reached):")
-        else:
-            lines.append(f"To look for an endless run that breaks {check}:")
-        lines.append(f"    ./pan -n -m1000000 -A -a -N {claim}")
-    return [
-        *lines,
-        "",
-        'To replay an error, add -r to the command that found it. "errors: 0" is a proof only if',
-        'pan says neither "max search depth too small" (raise -m) nor "Search not completed".',
-    ]
+    return instructions(size, step.claim_names, covers, _SIMULATED_CYCLES * statements)

@@ -24,8 +24,8 @@ def verify(
     `jobs` checks run at once, and each may take `timeout` seconds and `memory` megabytes. A limit
     or a failing tool makes a result `unknown`; a bad argument raises HumecError.
     """
-    from humec._verify.driver import Observer, Options, plan, run
+    from humec._verify.driver import Listener, Options, plan, run
 
     names = None if only is None else [only] if isinstance(only, str) else list(only)
     options = Options(engine, names, timeout, fairness, jobs, memory)
-    return run(plan([design], options), Observer())
+    return run(plan([design], options), Listener())

@@ -16,7 +16,6 @@ def add_program_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--schedule",
         choices=["sequential", "superstep"],
-        default="sequential",
         help="each box matches and writes in turn (the default), or all match and then all write",
     )
     parser.add_argument(
@@ -39,7 +38,7 @@ def _definition(text: str) -> tuple[str, str]:
 
 def load_design(path: str, arguments: Namespace, registry: Registry) -> Design:
     """Raises CompileError."""
-    options = load_options(arguments.schedule, dict(arguments.defines))
+    options = load_options(arguments.schedule or "sequential", dict(arguments.defines))
     return Design(read_source(path), options, registry)
 
 

@@ -13,11 +13,12 @@ from humec._diagnostics.diagnostic import Label, UsageError
 from humec._diagnostics.render import Styled, printable, render_labels
 from humec._hooks.registry import Registry
 from humec._ir.network import Network
+from humec._ir.types import CHAR, STRING, Type
 from humec._runtime.driver import Ending, Program, add_run_options, headline, run_on_files
 from humec._runtime.streams import Files, StreamError, StreamInfo
 from humec._runtime.values import spell, to_python
 from humec._verify.deadlock import Deadlock
-from humec._verify.simulator import Frame, Observer, Player, initial_state, load_program
+from humec._verify.simulator import Frame, Player, Recorder, initial_state, load_program
 from humec._verify.trace import Naming
 
 
@@ -48,11 +49,24 @@ def _simulate(arguments: Namespace, registry: Registry) -> int:
     program = load_program(design, observing=arguments.trace)
     if arguments.trace:
         logger = _Logger(design.network)
-        program = Observer(initial_state(design.network), logger.log).watching(program)
+        program = Recorder(initial_state(design.network), logger.log).watching(program)
     ending = run_on_files(program, arguments.cycles, arguments.seed)
     if ending.failed:
+        _start_line(design.network)
         show(_explain(design.network, program, ending))
     return int(ending.failed)
+
+
+def _start_line(network: Network) -> None:
+    """Printed text need not end in a newline, and a report must not run on from it."""
+    printed = [network.wires[each.wire].type for each in network.streams if not each.is_input]
+    if any(map(_has_text, printed)):
+        sys.stdout.flush()
+        sys.stderr.write("\n")
+
+
+def _has_text(type_: Type) -> bool:
+    return type_ in (CHAR, STRING) or any(map(_has_text, type_.inner_types()))
 
 
 def _explain(network: Network, program: Program, ending: Ending) -> Iterator[Styled]:
@@ -119,12 +133,15 @@ def _replay(arguments: Namespace, registry: Registry) -> int:
     if arguments.cycles is not None:
         raise UsageError("--replay plays the trace's own cycles, so it cannot take --cycles")
     saved = read_trace(arguments.replay, arguments.only)
+    if arguments.schedule not in (None, saved.schedule):
+        raise UsageError(f"this trace is of the {saved.schedule} schedule; leave out --schedule")
     options = Namespace(
         schedule=saved.schedule, defines=[*saved.defines.items(), *arguments.defines]
     )
     design = load_design(arguments.file, options, registry)
     check, run, refutes = play_trace(saved, Player(design))
     _print_outputs(design, run.frames)
+    _start_line(design.network)
     if arguments.trace:
         logger = _Logger(design.network)
         for frame in run.frames:

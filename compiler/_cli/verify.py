@@ -82,11 +82,11 @@ def execute(arguments: Namespace, registry: Registry) -> int:
 
 
 def _verify(designs: Sequence[Design], arguments: Namespace) -> list[Result]:
-    from humec._verify.driver import Observer, Options, plan, run
+    from humec._verify.driver import Listener, Options, plan, run
 
     work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
     if arguments.json or not work.jobs:
-        return run(work, Observer())
+        return run(work, Listener())
     from humec._cli.verify_report import Report
 
     with Report(work.jobs) as shown:

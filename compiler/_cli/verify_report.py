@@ -13,7 +13,7 @@ from rich.text import Text
 
 from humec._diagnostics.diagnostic import plural
 from humec._diagnostics.render import printable
-from humec._verify.driver import Observer
+from humec._verify.driver import Listener
 from humec._verify.job import Job
 from humec._verify.results import Result
 
@@ -27,7 +27,7 @@ class _Console(Console):
         raise BrokenPipeError  # Rich would exit with 1, which means a violation.
 
 
-class Report(Observer):
+class Report(Listener):
     """A terminal gets live progress, and results as they arrive. A file gets them in order."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:

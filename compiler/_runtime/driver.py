@@ -121,6 +121,9 @@ def run_on_files(program: Program, cycles: int | None, seed: int) -> Ending:
             world = World(readers, files.writers(program.streams), _chooser(seed), log, files.flush)
             try:
                 ending = program.simulate(world, cycles)
+            except KeyboardInterrupt:
+                files.finish()  # That is how an endless run ends.
+                raise
             finally:
                 files.flush()
             files.finish()

@@ -11,6 +11,8 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from operator import getitem
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple, TextIO
 
 from humec._runtime.values import (
@@ -174,27 +176,14 @@ class InputText:
             raise StreamError(f"cannot go on with {self._name}: {error.strerror}") from None
 
 
-class OutputFile:
-    """A file that keeps its old contents until the run has something to put in their place."""
-
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
-        self._is_old = os.path.isfile(file.name)
-
-    def write(self, text: str) -> None:
-        if self._is_old:
-            self._is_old = False
-            self._file.truncate(0)
-        self._file.write(text)
-
-
 class Files(ExitStack):
     """The open files behind a program's streams, as a reader or writer for each stream."""
 
     def __init__(self) -> None:
         super().__init__()
         self._inputs: dict[str, InputText] = {}
-        self._outputs: dict[str, OutputFile] = {}
+        self._outputs: dict[str, TextIO] = {}
+        self._drafts: list[tuple[TextIO, TextIO]] = []
         self._buffered: list[TextIO] = [sys.stdout, sys.stderr]
 
     def readers(self, streams: Sequence[StreamInfo]) -> dict[str, Callable[[], Value]]:
@@ -233,7 +222,12 @@ class Files(ExitStack):
         if key not in self._outputs:
             file = self._open(stream, "a", encoding="utf-8", newline="")
             self._buffered.append(file)
-            self._outputs[key] = OutputFile(file)
+            if os.path.isfile(stream.path) and os.path.getsize(stream.path):
+                # What is there stays until the run is known not to have failed on its input.
+                draft = self.enter_context(TemporaryFile("w+", encoding="utf-8", newline=""))  # noqa: SIM115
+                self._drafts.append((draft, file))
+                file = draft
+            self._outputs[key] = file
         return self._outputs[key].write
 
     def _open(self, stream: StreamInfo, mode: str, **options: Any) -> Any:
@@ -249,9 +243,11 @@ class Files(ExitStack):
             file.flush()
 
     def finish(self) -> None:
-        """The run took place, so a file that it wrote nothing to is now empty."""
-        for output in self._outputs.values():
-            output.write("")
+        """The run took place, so its output replaces what its files held."""
+        for draft, file in self._drafts:
+            draft.seek(0)
+            file.truncate(0)
+            copyfileobj(draft, file)
         self.flush()
 
 

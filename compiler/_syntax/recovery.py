@@ -88,7 +88,7 @@ def _explain(source: Source, error: Unexpected, read: list[Token]) -> BadSyntax:
         return BadSyntax("E0103", "this comment never ends", span_of(token), "close it with `-}`")
     found = source.excerpt(span_of(token), 40)
     message = f"expected {_list(expected)}, found `{found}`"
-    return BadSyntax("E0102", message, span_of(token), _fix(token, expected, read))
+    return BadSyntax("E0102", message, span_of(token), _fix(source, token, expected, read))
 
 
 def _stray(source: Source, token: Token) -> BadSyntax:
@@ -110,7 +110,7 @@ def _stray(source: Source, token: Token) -> BadSyntax:
     return BadSyntax("E0101", f"unexpected character {shown}", span, hint)
 
 
-def _fix(token: Token, expected: set[str], read: list[Token]) -> str | None:
+def _fix(source: Source, token: Token, expected: set[str], read: list[Token]) -> str | None:
     previous = read[-2].type if len(read) > 1 else None
     if token.value in RESERVED and "NAME" in expected and previous != "BAR":
         return f"`{token.value}` is a reserved word; choose another name"
@@ -119,7 +119,10 @@ def _fix(token: Token, expected: set[str], read: list[Token]) -> str | None:
     if token.type in _COMPARISONS and "AND" in expected:
         return "comparisons do not chain; write `a < b && b < c`"
     if token.type == "EQUALS" and "EQ" in expected:
-        return "compare with `==`"
+        is_arrow = source.text.startswith("=>", token.lexpos)
+        return "did you mean `implies`?" if is_arrow else "compare with `==`"
+    if "BOX" in expected and "->" in source.line(source.position(token.lexpos)[0]):
+        return "separate rules with `|`; only the last one ends in `;`"
     if token.type in ("EQUALS", "COLON", "HASTYPE"):
         wanted = [each for each in ("ARROW", "HASTYPE", "COLON", "EQUALS") if each in expected]
         return f"did you mean `{spelling(wanted[0])}`?" if wanted else None

@@ -45,7 +45,7 @@ class Plan(NamedTuple):
     workers: int
 
 
-class Observer:
+class Listener:
     """Told how the jobs are going. `progress` is called from a job's own thread."""
 
     def progress(self, job: Job, words: str) -> None:
@@ -91,8 +91,8 @@ def _require_checks(names: Sequence[str], designs: Sequence[Design]) -> None:
             raise UsageError(f"there is no check called `{name}`; {hint}")
 
 
-def run(work: Plan, observer: Observer) -> list[Result]:
-    """A result for each job, in the plan's order. The observer gets each as soon as it is known."""
+def run(work: Plan, listener: Listener) -> list[Result]:
+    """A result for each job, in the plan's order. The listener gets each as soon as it is known."""
     # What `holds` means depends on the design's `runtime` check, so that goes first.
     urgent = sorted(work.jobs, key=lambda job: job.check.kind != "runtime")
     unsettled = {job.design for job in work.jobs if job.check.kind == "runtime"}
@@ -103,16 +103,16 @@ def run(work: Plan, observer: Observer) -> list[Result]:
     def publish(jobs: Iterable[Job]) -> None:
         for job in list(jobs):
             results[job] = _qualified(waiting.pop(job), job.design, runtime.get(job.design))
-            observer.finished(job, results[job])
+            listener.finished(job, results[job])
 
-    with closing(_as_completed(urgent, work.workers, observer)) as arrivals:
+    with closing(_as_completed(urgent, work.workers, listener)) as arrivals:
         for job, result in arrivals:
             waiting[job] = result
             if result.kind == "runtime":
                 runtime[job.design] = result
                 unsettled.discard(job.design)
             elif job.design in unsettled and _claims_all_runs(result):
-                observer.progress(job, "waiting for the check of run-time errors")
+                listener.progress(job, "waiting for the check of run-time errors")
             publish(
                 each
                 for each, its in waiting.items()
@@ -137,14 +137,14 @@ def _qualified(result: Result, design: Design, runtime: Result | None) -> Result
 
 
 def _as_completed(
-    jobs: Sequence[Job], workers: int, observer: Observer
+    jobs: Sequence[Job], workers: int, listener: Listener
 ) -> Generator[tuple[Job, Result], None, None]:
     queued = deque(jobs)
     running: dict[Job, tuple[Thread, Budget]] = {}
     done: SimpleQueue[tuple[Job, Result]] = SimpleQueue()
 
     def work(job: Job, budget: Budget) -> None:
-        done.put((job, job.run(budget, lambda words: observer.progress(job, words))))
+        done.put((job, job.run(budget, lambda words: listener.progress(job, words))))
 
     try:
         while queued or running:
@@ -153,7 +153,7 @@ def _as_completed(
                 budget = job.budget()
                 thread = Thread(target=work, args=(job, budget), daemon=True)
                 running[job] = thread, budget
-                observer.progress(job, "starting")
+                listener.progress(job, "starting")
                 thread.start()
             with suppress(Empty):
                 job, result = done.get(timeout=_POLL_SECONDS)

@@ -87,7 +87,7 @@ def load_program(design: Design, observing: bool = False) -> Program:
     return program
 
 
-class Observer:
+class Recorder:
     """Takes the reports of an observing simulator, and gives `receive` a Frame for each cycle."""
 
     def __init__(self, state: State, receive: Callable[[Frame], object]) -> None:
@@ -123,8 +123,8 @@ class Player:
         self.start = initial_state(network)
         self._frames: list[Frame] = []
         self._move = Move({}, (), {})
-        self._observer = Observer(self.start, self._frames.append)
-        self._simulate = self._observer.watching(load_program(design, observing=True)).simulate
+        self._recorder = Recorder(self.start, self._frames.append)
+        self._simulate = self._recorder.watching(load_program(design, observing=True)).simulate
         self._fair_boxes = [n for n, box in enumerate(network.boxes) if box.behaviour.fair]
         self._world = World(
             {each.name: partial(self._offer, n) for n, each in enumerate(network.streams)},
@@ -140,7 +140,7 @@ class Player:
         return next((rule for rule in fitting if rule in preferred), fitting[-1])
 
     def play(self, state: State, move: Move) -> Frame:
-        self._move, self._observer.state, self._observer.stalled = move, state, move.stalls
+        self._move, self._recorder.state, self._recorder.stalled = move, state, move.stalls
         self._simulate(self._world, 1)
         return self._frames.pop()
 

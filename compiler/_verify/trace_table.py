@@ -95,7 +95,9 @@ class _Columns:
         for stream in network.streams:
             if not stream.is_input:
                 yield _Column(stream.name, partial(self._printed, stream.name))
-        yield from (self._fired(n) for n, each in enumerate(network.boxes) if each.behaviour.fair)
+        fair = [number for number, box in enumerate(network.boxes) if box.behaviour.fair]
+        yield from map(self._fired, fair)
+        yield from (self._take(wire) for number in fair for wire in network.boxes[number].inputs)
         yield _Column("fired", lambda cycle: self._boxes(list(cycle.fired)))
         yield _Column("blocked", lambda cycle: self._boxes(cycle.blocked))
         if len(network.wires) <= 8:

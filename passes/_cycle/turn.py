@@ -7,13 +7,15 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from humec._diagnostics.source import Span
 from humec._ir.graph import Graph
 from humec._ir.machine import Choice
 from humec._ir.network import Behaviour, Input, Rule
-from humec._ir.terms import FALSE, TRUE, Term, ordered, variables
+from humec._ir.terms import FALSE, TRUE, Term, ordered
 from humec._logic.solver import Solver, TooHard
+from humec.passes._cycle.tables import as_gates
 
-_MAX_TABLE_INPUTS = 5
+_NOWHERE = Span(0, 0)
 
 
 class Present(NamedTuple):
@@ -73,7 +75,7 @@ class Turn:
         for needs, tests in groups.items():
             covered = graph.any(tests)
             with suppress(TooHard):
-                if covered is not TRUE and Solver().example(graph.not_(covered)) is None:
+                if covered is not TRUE and self._solver.example(graph.not_(covered)) is None:
                     covered = TRUE
             alternatives.append(graph.and_(needs, covered))
         return graph.any(alternatives)
@@ -153,27 +155,7 @@ class Turn:
             return None
         outputs = [rule.results[port] for rule in self._behaviour.rules]
         term = self._select([None if o.written is FALSE else o.leaves[leaf] for o in outputs])
-        return self._as_gates(term) if term else self._graph.const(0, width)
-
-    def _as_gates(self, term: Term) -> Term:
-        """Rebuild a small truth table by cases, which finds the `and` or `xor` that it spells."""
-        terms = ordered([term])
-        inputs = variables([term])
-        if len(inputs) > _MAX_TABLE_INPUTS or any(t.width > 1 or t.op == "choice" for t in terms):
-            return term
-        if len(terms) <= 2 * len(inputs):
-            return term
-        return self._by_cases(term, inputs)
-
-    def _by_cases(self, term: Term, inputs: Sequence[Term]) -> Term:
-        if term.op == "const":
-            return term
-        graph, terms, first = self._graph, ordered([term]), inputs[0]
-        low, high = (
-            graph.substitute(terms, lambda v: bit if v is first else v)[term]  # noqa: B023
-            for bit in (FALSE, TRUE)
-        )
-        return graph.ite(first, self._by_cases(high, inputs[1:]), self._by_cases(low, inputs[1:]))
+        return as_gates(self._graph, term) if term else self._graph.const(0, width)
 
     @cached_property
     def control_terms(self) -> list[Term]:
@@ -205,15 +187,12 @@ class Turns:
 
 
 def _content(behaviour: Behaviour) -> Hashable:
-    rules = [
-        (
-            *[(pattern.mode, pattern.constants) for pattern in rule.patterns],
-            rule.guard,
-            rule.guard_fault.fails,
-            rule.results,
-            rule.fault.fails,
-        )
-        for rule in behaviour.rules
-    ]
+    """Everything but names and places."""
+    rules = [_anonymous(rule) for rule in behaviour.rules]
     widths = [port.type.widths for port in (*behaviour.inputs, *behaviour.outputs)]
     return behaviour.fair, *widths, *rules
+
+
+def _anonymous(rule: Rule) -> Rule:
+    patterns = [pattern._replace(bindings=(), span=_NOWHERE) for pattern in rule.patterns]
+    return rule._replace(patterns=tuple(patterns), span=_NOWHERE)

@@ -10,13 +10,13 @@ _VECTOR_OVERHEAD = 128
 
 
 def instructions(
-    state_bytes: int, claim_names: Mapping[str, str], covers: Container[str]
+    state_bytes: int, claim_names: Mapping[str, str], covers: Container[str], steps: int = 10_000
 ) -> list[str]:
     size = _VECTOR_OVERHEAD + state_bytes
     vector = f" -DVECTORSZ={size}" if size > _DEFAULT_VECTOR_BYTES else ""
     lines = [
-        "Save this as model.pml. To watch a random run print its outputs:",
-        "    spin -T -u10000 model.pml",
+        "Save this as model.pml. To watch a random run print its outputs (-u limits its length):",
+        f"    spin -T -u{steps} model.pml",
         "To build the verifier:",
         "    spin -o2 -o3 -o7 -a model.pml",
         f"    gcc -DNOREDUCE{vector} -o pan pan.c",

@@ -29,6 +29,8 @@ MISTAKES = {
     "comment of another language": ("type Bit", "# bits\ntype Bit", "E0101", "#"),
     "missing semicolon": ("(1, s);", "(1, s)", "E0102", "\n"),
     "missing bar": ("(s, 0) |", "(s, 0)", "E0102", "("),
+    "semicolon between rules": ("(s, 0) |", "(s, 0);", "E0102", "("),
+    "fat arrow": ("implies", "=>", "E0102", "="),
     "bar after the last rule": ("(1, s);", "(1, s) |;", "E0102", ";"),
     "misspelt keyword": ("match", "macth", "E0102", "macth"),
     "misspelt declaration": ("wire gate", "wyre gate", "E0102", "wyre"),

@@ -198,3 +198,11 @@ def test_a_bad_trace(write, change, message):
 @pytest.mark.parametrize("text", ["", "{", "[]", "[" * 100_000], ids=range(4))
 def test_a_file_that_is_no_trace(write, text):
     assert "t.json is not" in humec_run(write(SMALL), "--replay", write(text, "t.json")).err
+
+
+def test_a_schedule_that_contradicts_the_trace_is_refused(write):
+    trace = write(
+        '{"version": 1, "cycles": [{}], "loop": null, "schedule": "sequential"}', "t.json"
+    )
+    done = humec_run(write(SMALL), "--replay", trace, "--schedule", "superstep")
+    assert (done.code, "sequential schedule" in done.err) == (2, True)

@@ -74,7 +74,7 @@ def test_files(write):
     program = write(echo("word 8", source="in.txt", target="out.txt"))
     output = Path(write("precious\n", "out.txt"))
     assert "cannot read in.txt" in humec_run(program).err
-    write("oops", "in.txt")
+    write("1 2 oops", "in.txt")
     assert humec_run(program).code == 2
     assert output.read_text() == "precious\n"
     for text in ("1\n2\n", ""):

@@ -6,7 +6,7 @@ import pytest
 
 import humec
 from humec._runtime.driver import run_on_values
-from humec._verify.simulator import Observer, initial_state, load_program
+from humec._verify.simulator import Recorder, initial_state, load_program
 from support.simulation import simulator
 
 
@@ -57,7 +57,7 @@ def compare(seed):
     streams = [each.name for each in design.network.streams if each.is_input]
     inputs = {name: draw.choices([0, 1], k=draw.randint(8, 30)) for name in streams}
     frames = []
-    observer = Observer(initial_state(design.network), frames.append)
+    observer = Recorder(initial_state(design.network), frames.append)
     observed = run_on_values(observer.watching(load_program(design, True)), inputs, 25, seed)
     assert len(frames) == observed.cycles
     assert simulator(design)(inputs, 25, seed) == observed

@@ -86,7 +86,7 @@ def test_holds_is_qualified_unless_run_time_errors_are_ruled_out():
 def test_results_are_reported_as_they_arrive_and_returned_in_order():
     arrived, first_shown = [], Event()
 
-    class Watcher(driver.Observer):
+    class Watcher(driver.Listener):
         def finished(self, job, result):
             arrived.append(result.name)
             first_shown.set()
