@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from operator import attrgetter
 
-from humec._ir.terms import Term, ordered
+from humec._ir.terms import Term
 from humec._logic.blast import Bits, Gates, blast
 
 _LEAF_LEVEL = 1 << 62
@@ -23,13 +24,17 @@ class Solver:
         self._bits: dict[Term, Bits] = {}
         self._variables: list[Term] = []
 
+    @property
+    def steps_left(self) -> int:
+        return max(0, self._diagrams.budget)
+
     def example(self, condition: Term) -> dict[Hashable, int] | None:
         """Values of its variables, by name, that make it true; those left out are 0.
 
         None if there are none. Raises TooHard.
         """
-        terms = ordered([condition])
-        self._diagrams.spend(len(terms) // 8)
+        terms = self._unseen(condition)
+        self._diagrams.spend(sum(map(_gates, terms)) // 8)
         bit = blast(self._diagrams, terms, self._declare, self._bits)[condition][0]
         if bit == 0:
             return None
@@ -40,6 +45,16 @@ class Solver:
             values[name] = values.get(name, 0) | 1 << position
         return values
 
+    def _unseen(self, condition: Term) -> list[Term]:
+        """Its terms that have no bits yet, in order, so that a question costs only what is new."""
+        found, stack = {condition}, [condition]
+        while stack:
+            for arg in stack.pop().args:
+                if arg not in found and arg not in self._bits:
+                    found.add(arg)
+                    stack.append(arg)
+        return sorted(found, key=attrgetter("serial"))
+
     def _declare(self, variable: Term) -> Bits:
         # Bits of equal weight lie together, which keeps sums and comparisons small.
         self._variables.append(variable)
@@ -49,18 +64,23 @@ class Solver:
         ]
 
 
+def _gates(term: Term) -> int:
+    """Roughly how many it takes. They cost time even where they add no node."""
+    return term.width**2 if term.op in ("mul", "udiv", "urem") else term.width
+
+
 class _Diagrams(Gates):
     """A bit is twice a node's number, plus 1 if it is negated. No low branch is negated."""
 
     def __init__(self, budget: int) -> None:
-        self._budget = budget
+        self.budget = budget
         self._nodes = [(_LEAF_LEVEL, 0, 0)]
         self._numbers: dict[tuple[int, int, int], int] = {}
         self._conjunctions: dict[tuple[int, int], int] = {}
 
     def spend(self, steps: int) -> None:
-        self._budget -= steps
-        if self._budget < 0:
+        self.budget -= steps
+        if self.budget < 0:
             raise TooHard
 
     def node(self, level: int, low: int, high: int) -> int:

@@ -1,0 +1,33 @@
+"""Values and lists, short enough for a message."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from humec._ir.network import Behaviour
+from humec._ir.shapes import spell_leaves
+from humec._ir.types import Type
+
+_MAX_VALUE_CHARACTERS = 200
+_MAX_PORTS = 64
+
+
+def spell_value(type_: Type, leaves: Sequence[int]) -> str:
+    text = spell_leaves(type_, leaves)
+    if len(text) <= _MAX_VALUE_CHARACTERS:
+        return text
+    half = _MAX_VALUE_CHARACTERS // 2
+    return f"{text[:half].rsplit(' ', 1)[0]} ... {text[-half:].split(' ', 1)[-1]}"
+
+
+def spell_inputs(
+    behaviour: Behaviour, values: Sequence[Sequence[int]], ports: Iterable[int]
+) -> str:
+    """As `cin = 0, s = 1`."""
+    inputs = behaviour.inputs
+    spelt = [f"{inputs[i].name} = {spell_value(inputs[i].type, values[i])}" for i in ports]
+    return shortened(spelt, ", ", _MAX_PORTS)
+
+
+def shortened(items: Sequence[str], separator: str, limit: int) -> str:
+    return separator.join(items if len(items) <= limit else [*items[: limit - 1], "...", items[-1]])
