@@ -28,6 +28,7 @@ class Design:
         loaded = frontend.load(source, options)
         self.source = source
         self.warnings = tuple(loaded.warnings)
+        self._lint = loaded.lint
         self._options = options
         self._registry = registry
         self._compilation = Compilation(registry.passes.all(), loaded.values)
@@ -35,6 +36,10 @@ class Design:
     @property
     def network(self) -> Network:
         return self._compilation[NETWORK]
+
+    def lint(self) -> list[Diagnostic]:
+        """What `humec check` reports: `warnings`, and those that take longer to find."""
+        return sorted([*self.warnings, *self._lint()], key=lambda each: each.labels[:1])
 
     def emit(self, backend: str) -> str | bytes:
         """What `humec -b BACKEND` prints."""

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from humec._check.values import Integer, Unsized, Value
+from humec._check.values import Integer, Unsized, Value, literal
 from humec._ir.graph import Graph
 from humec._ir.terms import Term
 from humec._syntax.limits import MAX_INTEGER_BITS
+
+_WORD_OPERATIONS = {
+    "+": Graph.add, "-": Graph.sub, "*": Graph.mul,
+    "^&": Graph.and_, "^|": Graph.or_, "^": Graph.xor,
+}  # fmt: skip
 
 
 class TooLarge(Exception):
@@ -17,22 +22,71 @@ def integer_type(value: Value) -> Integer:
     return value.type
 
 
-def wrapping(graph: Graph, operator: str, a: Term, b: Term) -> Term:
-    return {"+": graph.add, "-": graph.sub}[operator](a, b)
+def wrapping(graph: Graph, operator: str, a: Term, b: Term, signed: bool) -> Term:
+    if operator in ("div", "mod"):
+        return _divide(graph, a, b, signed)[operator == "mod"]
+    return _WORD_OPERATIONS[operator](graph, a, b)
+
+
+def _divide(graph: Graph, a: Term, b: Term, signed: bool) -> tuple[Term, Term]:
+    """The quotient rounds down, so the remainder has the divisor's sign."""
+    if not signed:
+        return graph.udiv(a, b), graph.urem(a, b)
+    zero = graph.const(0, a.width)
+
+    def negated_if(condition: Term, word: Term) -> Term:
+        return graph.ite(condition, graph.sub(zero, word), word)
+
+    a_negative, b_negative = graph.slt(a, zero), graph.slt(b, zero)
+    size, rest = _divide(graph, negated_if(a_negative, a), negated_if(b_negative, b), False)
+    differ = graph.xor(a_negative, b_negative)
+    rounded = graph.without(differ, graph.eq(rest, zero))
+    quotient = graph.sub(negated_if(differ, size), graph.resize(rounded, a.width))
+    return quotient, graph.add(negated_if(a_negative, rest), graph.masked(rounded, b))
 
 
 def exact(graph: Graph, operator: str, a: Value, b: Value) -> Value:
     """Wrapping arithmetic, at a width where nothing can wrap."""
     x, y = integer_type(a), integer_type(b)
-    if operator == "+":
-        result = bounded(x.lowest + y.lowest, x.highest + y.highest)
-    else:
-        result = bounded(x.lowest - y.highest, x.highest - y.lowest)
-    left, right = (
-        graph.resize(a.term, result.width, x.signed),
-        graph.resize(b.term, result.width, y.signed),
-    )
-    return Value(result, (wrapping(graph, operator, left, right),))
+    result = work = bounded(*_range(operator, x, y))
+    if operator in ("div", "mod"):
+        work = bounded(
+            min(x.lowest, y.lowest, result.lowest), max(x.highest, y.highest, result.highest)
+        )
+    left, right = (widened(graph, each, work.width) for each in (a, b))
+    return narrowed(graph, result, wrapping(graph, operator, left, right, work.signed))
+
+
+def _range(operator: str, x: Integer, y: Integer) -> tuple[int, int]:
+    natural = not (x.signed or y.signed)
+    match operator:
+        case "+":
+            return x.lowest + y.lowest, x.highest + y.highest
+        case "-":
+            return x.lowest - y.highest, x.highest - y.lowest
+        case "*":
+            corners = [a * b for a in (x.lowest, x.highest) for b in (y.lowest, y.highest)]
+            return min(corners), max(corners)
+        case "div":
+            size = max(-x.lowest, x.highest)
+            return (0, x.highest // max(1, y.lowest)) if natural else (-size, size)
+        case "mod":
+            return min(0, y.lowest + 1), max(0, y.highest - 1)
+        case "^&" if not (x.signed and y.signed):
+            return 0, min(each.highest for each in (x, y) if not each.signed)
+    bits = max(x.width - x.signed, y.width - y.signed)
+    return 0 if natural else -(1 << bits), (1 << bits) - 1
+
+
+def widened(graph: Graph, value: Value, width: int) -> Term:
+    return graph.resize(value.term, width, integer_type(value).signed)
+
+
+def narrowed(graph: Graph, type_: Unsized, term: Term) -> Value:
+    """The value of a term that is known to lie in a range."""
+    value = Value(type_, (graph.resize(term, type_.width),))
+    number = value.number()
+    return value if number is None else literal(graph, number)
 
 
 def bounded(lowest: int, highest: int) -> Unsized:

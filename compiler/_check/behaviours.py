@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import Literal
 
-from humec._check.evaluator import Evaluator, Scope
+from humec._check.evaluator import Evaluator
 from humec._check.patterns import Matcher
 from humec._check.program import Program
 from humec._check.reporter import Abandoned
-from humec._check.values import Omissible, Value
+from humec._check.type_names import resolve_type
+from humec._check.values import Omissible, Scope, Value, has_string
 from humec._diagnostics.diagnostic import plural
 from humec._diagnostics.source import Span
 from humec._ir.network import Behaviour, Input, Output, Pattern, Port, Rule
 from humec._ir.properties import NO_FAULT
 from humec._ir.terms import TRUE
-from humec._ir.types import TupleType, Type
+from humec._ir.types import BOOL, TupleType, Type
 from humec._syntax import nodes
 
 _MODES: dict[str, Literal["ignore", "drain"]] = {"*": "ignore", "_*": "drain"}
@@ -23,10 +24,18 @@ _MODES: dict[str, Literal["ignore", "drain"]] = {"*": "ignore", "_*": "drain"}
 def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behaviour:
     """A wrong rule is reported and left out, so that the box's wiring can still be checked."""
     seen: dict[str, Span] = {}
-    inputs = _ports(program, body.inputs, seen)
-    outputs = _ports(program, body.outputs, seen)
+    inputs = _ports(program, body.inputs, scope, seen)
+    outputs = _ports(program, body.outputs, scope, seen)
     if len(seen) != len(inputs) + len(outputs):
         raise Abandoned
+    for port in inputs:
+        if has_string(port.type):
+            fix = "a `string` port must be an output that is wired to an output stream"
+            raise program.reporter.error(
+                "E0216", "an input cannot hold a string", port.span, fix=fix
+            )
+    if body.within:
+        program.reporter.warn("W0205", "humec does not check `within`", body.within)
     checker = _RuleChecker(program, inputs, outputs, scope)
     rules = []
     for rule in body.rules:
@@ -35,7 +44,9 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
     return Behaviour(inputs, outputs, body.fair, tuple(rules), body.span)
 
 
-def _ports(program: Program, groups: list[nodes.Ports], seen: dict[str, Span]) -> tuple[Port, ...]:
+def _ports(
+    program: Program, groups: list[nodes.Ports], scope: Scope, seen: dict[str, Span]
+) -> tuple[Port, ...]:
     ports = []
     for group in groups:
         for name in group.names:
@@ -43,7 +54,7 @@ def _ports(program: Program, groups: list[nodes.Ports], seen: dict[str, Span]) -
                 raise program.reporter.duplicate("port", name.text, name.span, seen[name.text])
             seen[name.text] = name.span
         with program.reporter:
-            type_ = program.types.resolve(group.type)
+            type_ = resolve_type(Evaluator(program), group.type, scope)
             ports += [Port(name.text, type_, name.span) for name in group.names]
     return tuple(ports)
 
@@ -65,17 +76,24 @@ class _RuleChecker:
 
     def check(self, rule: nodes.Rule) -> Rule:
         patterns, scope = self._patterns(rule.pattern)
+        guard, guard_fault = TRUE, NO_FAULT
+        if rule.guard:
+            value, effects = self._evaluator.isolate(rule.guard, scope)
+            guard = self._evaluator.convert(value, BOOL, rule.guard.span).term
+            guard_fault = effects.fault
         value, effects = self._evaluator.isolate(rule.result, scope, self._whole)
         if len(self._outputs) > 1:
             given = len(value.type.items) if isinstance(value.type, TupleType) else 1
             self._count(given, "result", self._outputs, "output", rule.result.span)
         value = self._evaluator.convert(value, self._whole, rule.result.span)
         results = tuple([Output(each.term, each.leaves[1:]) for each in value.split(self._results)])
-        return Rule(patterns, TRUE, NO_FAULT, results, effects.fault, False, rule.span)
+        return Rule(patterns, guard, guard_fault, results, effects.fault, False, rule.span)
 
     def _patterns(self, whole: nodes.Expression) -> tuple[tuple[Pattern, ...], Scope]:
-        several = len(self._inputs) > 1 and isinstance(whole, nodes.Tuple)
-        written = whole.items if several and isinstance(whole, nodes.Tuple) else [whole]
+        whole = nodes.ungrouped(whole)
+        written = [whole]
+        if len(self._inputs) > 1 and isinstance(whole, nodes.Tuple):
+            written = [nodes.ungrouped(item) for item in whole.items]
         self._count(len(written), "pattern", self._inputs, "input", whole.span)
         matcher = Matcher(self._evaluator, self._scope)
         patterns, scope = [], dict(self._scope)

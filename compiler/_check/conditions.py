@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from humec._check.definitions import Definitions
 from humec._check.effects import NO_EFFECTS, Effects
-from humec._check.evaluator import Evaluator, Scope
+from humec._check.evaluator import Evaluator
 from humec._check.program import Program
 from humec._check.reporter import Abandoned
 from humec._check.topology import Topology
-from humec._check.values import Value, truth
+from humec._check.values import Scope, Value, has_string, truth
 from humec._check.wiring import Wiring
 from humec._diagnostics.source import Span
 from humec._ir.properties import Condition, Signal, SignalKind
@@ -25,12 +25,17 @@ class ConditionEvaluator(Evaluator):
         super().__init__(program)
         self._topology = topology
         self._wiring = wiring
+        self._values: dict[tuple[SignalKind, int], Value] = {}
         self.defines: Definitions[tuple[Value, Effects]] = Definitions("condition", self.reporter)
 
     def declare(self, name: str, node: nodes.Define, scope: Scope) -> None:
         if name in self._topology.streams:
             first = self._topology.streams[name].node.name.span
             raise self.reporter.duplicate("name", name, node.name.span, first)
+        if name in self.program.constants:
+            raise self.reporter.duplicate(
+                "name", name, node.name.span, self.program.constants.spans[name]
+            )
         self.defines.declare(name, node.name.span, lambda: self.isolate(node.value, scope))
 
     def condition(self, node: nodes.Expression, scope: Scope) -> tuple[Condition, Effects]:
@@ -46,15 +51,16 @@ class ConditionEvaluator(Evaluator):
         self.perform(effects._replace(absent=FALSE), reached)
         return self.graph.without(term, effects.absent)
 
-    def lookup(self, name: nodes.Name, scope: Scope) -> Value:
-        if name.text not in scope:
-            if name.text in self.defines:
-                value, effects = self.defines.get(name.text, name.span)
+    def lookup(self, node: nodes.Name, scope: Scope) -> Value:
+        name = self.spell(node, scope)
+        if name not in scope:
+            if name in self.defines:
+                value, effects = self.defines.get(name, node.span)
                 self.perform(effects)
                 return value
-            if name.text in self._topology.streams:
-                return self.observe(name, scope)
-        return super().lookup(name, scope)
+            if name in self._topology.streams:
+                return self.observe(node, scope)
+        return super().lookup(node, scope)
 
     def unknown(self, name: nodes.Name, known: Iterable[str]) -> Abandoned:
         if name.text in self._topology.boxes:
@@ -66,8 +72,8 @@ class ConditionEvaluator(Evaluator):
         if isinstance(node, nodes.Name | nodes.PortName):
             wire, is_source = self._wire(node, scope)
             if is_source:
-                return self._read(wire, "put", "put_value")
-            return self._read(wire, "take", "take_value")
+                return self._read(wire, "put", "put_value", node.span)
+            return self._read(wire, "take", "take_value", node.span)
         assert isinstance(node, nodes.Observation)
         if node.kind == "present":
             wire, is_source = self._wire(node.subject, scope)
@@ -78,12 +84,20 @@ class ConditionEvaluator(Evaluator):
     def _flag(self, kind: SignalKind, owner: int) -> Term:
         return self.graph.var(Signal(kind, owner), 1)
 
-    def _read(self, wire: int, presence: SignalKind, content: SignalKind) -> Value:
+    def _read(self, wire: int, presence: SignalKind, content: SignalKind, span: Span) -> Value:
+        type_ = self._wiring.wires[wire].type
+        if has_string(type_):
+            fix = f"`present({self.program.source.excerpt(span)})` says that one passed"
+            raise self.reporter.error(
+                "E0216", "a property cannot see a string's text", span, fix=fix
+            )
         present = self._flag(presence, wire)
         self.perform(Effects(absent=self.graph.not_(present), complete=present))
-        type_ = self._wiring.wires[wire].type
-        leaves = [self.graph.var(Signal(content, wire, i), w) for i, w in enumerate(type_.widths)]
-        return Value(type_, tuple(leaves))
+        if (content, wire) not in self._values:
+            widths = enumerate(type_.widths)
+            leaves = [self.graph.var(Signal(content, wire, leaf), width) for leaf, width in widths]
+            self._values[content, wire] = Value(type_, tuple(leaves))
+        return self._values[content, wire]
 
     def _wire(self, node: nodes.Name | nodes.PortName, scope: Scope) -> tuple[int, bool]:
         terminal = self._topology.terminal(node, scope)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from humec._check.reporter import Abandoned, Reporter
+from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.source import Span
 from humec._syntax.limits import MAX_NESTING
 
@@ -47,12 +48,13 @@ class Definitions(Generic[T]):
         if name in self._failed:
             raise Abandoned
         if name in self._open:
-            message = f"the {self._what} `{name}` refers to itself; recursion is not supported"
-            raise self._reporter.error("E0104", message, use)
+            label = Label(use, f"`{name}` is defined in terms of itself")
+            raise self._reporter.unsupported("recursive definitions", label)
         if len(self._open) > MAX_NESTING:
             message = f"this {self._what} is defined through over {MAX_NESTING:,} others"
             raise self._reporter.error("E0105", message, use)
         self._open[name] = None
+        outer, self._reporter.circumstance = self._reporter.circumstance, None
         try:
             self._made[name] = self._makers[name]()
         except Abandoned:
@@ -60,6 +62,7 @@ class Definitions(Generic[T]):
             raise
         finally:
             del self._open[name]
+            self._reporter.circumstance = outer
         return self._made[name]
 
     def check_all(self) -> None:

@@ -2,71 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
-from humec._check.behaviours import check_behaviour
+from humec._check.boxes import Boxes
 from humec._check.conditions import ConditionEvaluator
+from humec._check.evaluator import Evaluator
+from humec._check.expansion import expand
+from humec._check.globals import declare_globals
 from humec._check.program import Program
 from humec._check.properties import Properties
 from humec._check.topology import Topology
+from humec._check.values import Scope
 from humec._check.wiring import Wiring
 from humec._diagnostics.source import Span
 from humec._ir.network import Network, Schedule
 from humec._ir.properties import Check
 from humec._syntax import nodes
 
-D = TypeVar("D")
-
 
 def elaborate(
     program: Program, declarations: list[nodes.Declaration], schedule: Schedule
 ) -> Network:
-    """Raises CompileError."""
-    reporter = program.reporter
+    """Errors go to the program's reporter, and then the result is incomplete."""
+    reporter, spell = program.reporter, Evaluator(program).spell
+    declare_globals(program, declarations)
+    errors = reporter.errors
+    expanded = expand(program, declarations)
+    if reporter.errors > errors:
+        reporter.finish()  # What a broken loop would have made is missed everywhere.
 
-    def each(kind: type[D]) -> Iterator[D]:
-        return (node for node in declarations if isinstance(node, kind))
-
-    for alias in each(nodes.Alias):
-        with reporter:
-            program.types.declare_alias(alias)
-    program.types.declared.check_all()
+    def each(action: Callable[[Any, Scope], object], *kinds: type) -> None:
+        for node, scope, circumstance in expanded:
+            if isinstance(node, kinds):
+                reporter.circumstance = circumstance
+                with reporter:
+                    action(node, scope)
+        reporter.circumstance = None
 
     topology = Topology(program)
-    for stream in each(nodes.Stream):
-        with reporter:
-            topology.add_stream(stream.name.text, stream)
-    for box in each(nodes.Box):
-        behaviour = None
-        with reporter:
-            behaviour = check_behaviour(program, box.body, {})
-        with reporter:
-            topology.add_box(box.name.text, box.name.span, behaviour)
-    if not topology.boxes:
+    boxes = Boxes(program, topology)
+    each(lambda node, scope: topology.add_stream(spell(node.name, scope), node), nodes.Stream)
+    each(lambda node, _: boxes.add_template(node), nodes.Template)
+    each(boxes.add, nodes.Box, nodes.Instance)
+    boxes.finish()
+    if not topology.boxes and not reporter.errors:
         fix = "a box looks like `box not in (a :: word 1) out (b :: word 1) match 0 -> 1 | 1 -> 0;`"
         reporter.error("E0200", "this program has no box", Span(0, 0), fix=fix)
 
     wiring = Wiring(program, topology)
     errors = reporter.errors
-    for node in declarations:
-        with reporter:
-            if isinstance(node, nodes.BoxWiring):
-                wiring.wire_box(node, {})
-            elif isinstance(node, nodes.Wire):
-                wiring.wire_link(node, {})
+    each(wiring.add, nodes.BoxWiring, nodes.Wire)
     # A loose port beside a wrong box or wire is most likely the same mistake.
     sound = errors == reporter.errors and all(box.behaviour for box in topology.boxes.values())
-    boxes, streams = wiring.finish() if sound and topology.boxes else ((), ())
+    wired, streams = wiring.finish() if sound and topology.boxes else ((), ())
 
     properties = Properties(ConditionEvaluator(program, topology, wiring))
-    for define in each(nodes.Define):
-        with reporter:
-            properties.formulas.declare(define.name.text, define, {})
-    properties.formulas.check_defines()
-    for claim in each(nodes.Property):
-        with reporter:
-            properties.add(claim.name.text, claim, {})
+    formulas = properties.formulas
+    each(lambda node, scope: formulas.declare(spell(node.name, scope), node, scope), nodes.Define)
+    formulas.check_defines()
+    each(lambda node, scope: properties.add(spell(node.name, scope), node, scope), nodes.Property)
 
-    checks = (Check("deadlock", "deadlock"), *properties.checks)
-    return Network(program.source, schedule, boxes, tuple(wiring.wires), streams, checks)
+    checks, sites = tuple(properties.checks), tuple(program.fault_sites)
+    network = Network(program.source, schedule, wired, tuple(wiring.wires), streams, checks, sites)
+    runtime = [Check("runtime", "runtime")] if network.can_fail() else []
+    return replace(network, checks=(Check("deadlock", "deadlock"), *runtime, *checks))

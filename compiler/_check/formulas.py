@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from humec._check.conditions import ConditionEvaluator
 from humec._check.definitions import Definitions
-from humec._check.evaluator import Scope
 from humec._check.operators import CONNECTIVES, TEMPORAL
+from humec._check.values import Scope
 from humec._diagnostics.source import Span
 from humec._ir.properties import Formula
 from humec._syntax import nodes
@@ -41,8 +41,10 @@ class Formulas:
             match node:
                 case nodes.Group():
                     return self.temporal(node.inner, scope)
-                case nodes.Name() if node.text in self._defines and node.text not in scope:
-                    return self._defines.get(node.text, node.span)
+                case nodes.Name():
+                    name = self._conditions.spell(node, scope)
+                    if name in self._defines and name not in scope:
+                        return self._defines.get(name, node.span)
                 case nodes.Unary():
                     return self._operator(node.operator, [node.operand], scope)
                 case nodes.Binary():
@@ -98,12 +100,7 @@ class Formulas:
 
 
 def _has_temporal_word(node: tuple[object, ...]) -> bool:
-    level = [node]
-    while level:
-        if any(getattr(each, "operator", None) in TEMPORAL for each in level):
-            return True
-        level = [child for each in level for child in nodes.children(each)]
-    return False
+    return any(getattr(each, "operator", None) in TEMPORAL for each in nodes.walk(node))
 
 
 def _implies(premise: Formula, conclusion: Formula) -> Formula:

@@ -5,13 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from humec._check.elaborate import elaborate
+from humec._check.overrides import override_constants
 from humec._check.program import Program
-from humec._diagnostics.diagnostic import UsageError
+from humec._diagnostics.diagnostic import Diagnostic
 from humec._diagnostics.source import Source
 from humec._hooks.components import Frontend, Loaded, LoadOptions
-from humec._pipeline.keys import CHECKS, NETWORK
+from humec._ir.network import Network
+from humec._pipeline.keys import CHECKS, NETWORK, Key
+from humec._syntax import nodes
 from humec._syntax.limits import MAX_EVALUATION_DEPTH
 from humec._syntax.parser import parse
 
@@ -24,12 +28,20 @@ class HumeFrontend(Frontend):
     suffixes = (".hume",)
 
     def load(self, source: Source, options: LoadOptions) -> Loaded:
-        if options.defines:
-            raise UsageError(f"{source.name} has no constant `{options.defines[0][0]}` for -D")
-        program = Program(source)
+        program, declarations = Program(source), parse(source)
         with _room_to_recurse():
-            network = elaborate(program, parse(source), options.schedule)
-        return Loaded({NETWORK: network, CHECKS: network.checks}, program.reporter.finish())
+            overridden = override_constants(source, declarations, dict(options.defines))
+            network = elaborate(program, overridden, options.schedule)
+        warnings = program.reporter.finish()
+        values: dict[Key[Any], Any] = {NETWORK: network, CHECKS: network.checks}
+        return Loaded(values, warnings, lambda: _lint(network, declarations))
+
+
+def _lint(network: Network, declarations: list[nodes.Declaration]) -> list[Diagnostic]:
+    from humec._check.unused import unused_names
+    from humec._lint import lint
+
+    return [*unused_names(network.source, declarations), *lint(network)]
 
 
 @contextmanager

@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from humec._check import arithmetic
+from humec._check import arithmetic, strings, vectors
 from humec._check.effects import NO_EFFECTS, Effects
-from humec._check.values import Integer, Unsized, Value, common_type, is_settled, literal, truth
+from humec._check.values import (
+    Scope,
+    Unsized,
+    Value,
+    common_type,
+    has_omission,
+    has_string,
+    is_settled,
+    literal,
+    truth,
+)
+from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.source import Span
 from humec._ir.types import CHAR, IntType, Type
 from humec._syntax import nodes
-from humec._syntax.limits import MAX_INTEGER_BITS
 
 if TYPE_CHECKING:
-    from humec._check.evaluator import Evaluator, Scope
+    from humec._check.evaluator import Evaluator
 
 TEMPORAL = frozenset(["always", "eventually", "until"])
 CONNECTIVES = frozenset(["not", "&&", "||", "implies", "<->"])
@@ -24,9 +34,17 @@ def prefix(evaluator: Evaluator, node: nodes.Unary, scope: Scope, hint: Type | N
     _refuse_temporal(evaluator, node)
     if node.operator == "not":
         return truth(evaluator.graph.not_(evaluator.test(node.operand, scope)))
-    operand = integer(evaluator, evaluator.evaluate(node.operand, scope, hint), node.operand.span)
+    operand = evaluator.integer(evaluator.evaluate(node.operand, scope, hint), node.operand.span)
     spans = node.span, node.operand.span
-    return calculate(evaluator, "-", literal(evaluator.graph, 0), operand, spans, hint)
+    if node.operator == "-":
+        return calculate(evaluator, "-", literal(evaluator.graph, 0), operand, spans, hint)
+    return invert(evaluator, sized(evaluator, [operand], hint, node.span)[0])
+
+
+def invert(evaluator: Evaluator, value: Value) -> Value:
+    if evaluator.exact or isinstance(value.type, Unsized):
+        return arithmetic.exact(evaluator.graph, "-", literal(evaluator.graph, -1), value)
+    return Value(value.type, (evaluator.graph.not_(value.term),))
 
 
 def infix(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | None) -> Value:
@@ -35,11 +53,37 @@ def infix(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | N
         return _connective(evaluator, node, scope)
     if node.operator in _COMPARISONS:
         return _comparison(evaluator, node, scope)
+    if node.operator == "@":
+        return vectors.element(evaluator, node, scope)
+    if node.operator == "++":
+        return strings.join(evaluator, node, scope)
+    if node.operator == "**":
+        return _power(evaluator, node, scope, hint)
     left, right, effects = _operands(evaluator, node, scope, hint)
     evaluator.perform(effects)
-    integer(evaluator, left, node.left.span)
-    integer(evaluator, right, node.right.span)
+    evaluator.integer(left, node.left.span)
+    evaluator.integer(right, node.right.span)
+    if node.operator in ("div", "mod"):
+        _warn_if_wrapped(evaluator, node, scope, left, right)
     return calculate(evaluator, node.operator, left, right, (node.left.span, node.right.span), hint)
+
+
+def _power(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | None) -> Value:
+    base = evaluator.integer(evaluator.evaluate(node.left, scope, hint), node.left.span)
+    exponent = evaluator.number(node.right, scope, "an exponent", at_least=0)
+    spans = node.left.span, node.right.span
+    base = sized(evaluator, [base], hint, node.span)[0]
+    if exponent == 0:
+        one = literal(evaluator.graph, 1)
+        return (
+            one if isinstance(base.type, Unsized) else evaluator.convert(one, base.type, node.span)
+        )
+    result = base
+    for bit in f"{exponent:b}"[1:]:
+        result = calculate(evaluator, "*", result, result, spans, None)
+        if bit == "1":
+            result = calculate(evaluator, "*", result, base, spans, None)
+    return result
 
 
 def _refuse_temporal(evaluator: Evaluator, node: nodes.Unary | nodes.Binary) -> None:
@@ -83,11 +127,53 @@ def _operands(
 
 def _comparison(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:
     left, right, effects = _operands(evaluator, node, scope, None)
+    _warn_if_wrapped(evaluator, node, scope, left, right)
+    _warn_if_out_of_range(evaluator, node, left, right)
     left, right = unify(evaluator, left, right, (node.left.span, node.right.span))
+    if has_string(left.type):
+        raise evaluator.reporter.error(
+            "E0216", "a string can be printed, but not compared", node.span
+        )
+    if has_omission(left.type):
+        raise evaluator.reporter.error("E0214", "`*` cannot be compared", node.span)
     if node.operator not in ("==", "!=") and left.type != CHAR:
-        integer(evaluator, left, node.left.span)
+        evaluator.integer(left, node.left.span)
+    evaluator.program.spend(len(left.leaves), node.span)
     holds = arithmetic.compare(evaluator.graph, node.operator, left, right)
     return truth(evaluator.decide(holds, effects))
+
+
+def _warn_if_wrapped(
+    evaluator: Evaluator, node: nodes.Binary, scope: Scope, left: Value, right: Value
+) -> None:
+    """At `word 8`, `x < 2 ** 8` compares with 0. Sums and products come out right regardless."""
+    for side, value in ((nodes.ungrouped(node.left), left), (nodes.ungrouped(node.right), right)):
+        if (
+            isinstance(side, nodes.Binary)
+            and isinstance(value.type, IntType)
+            and value.number() is not None
+        ):
+            meant = evaluator.isolate(side, scope)[0].number()
+            if meant != value.number():
+                message = f"{meant} wraps round to {value.number()} in {value.type}"
+                evaluator.reporter.warn("W0206", message, side.span)
+
+
+def _warn_if_out_of_range(
+    evaluator: Evaluator, node: nodes.Binary, left: Value, right: Value
+) -> None:
+    """In a condition a mistyped constant is no type error, and could make a proof of nothing."""
+    if not evaluator.exact or node.operator not in ("==", "!="):
+        return
+    for value, side, other in ((left, node.left, right), (right, node.right, left)):
+        number, type_ = value.number(), other.type
+        if (
+            number is not None
+            and isinstance(type_, IntType)
+            and not type_.lowest <= number <= type_.highest
+        ):
+            label = Label(side.span, f"{type_} holds {type_.lowest} to {type_.highest}")
+            evaluator.reporter.warn("W0302", f"the other side can never be {number}", label)
 
 
 def unify(
@@ -95,12 +181,6 @@ def unify(
 ) -> tuple[Value, Value]:
     shared = common_type(a.type, b.type, exact=evaluator.exact)
     return evaluator.convert(a, shared, spans[0]), evaluator.convert(b, shared, spans[1])
-
-
-def integer(evaluator: Evaluator, value: Value, span: Span) -> Value:
-    if not isinstance(value.type, Integer):
-        raise evaluator.reporter.error("E0212", f"expected a number, found {value.type}", span)
-    return value
 
 
 def calculate(
@@ -114,14 +194,13 @@ def calculate(
     """An arithmetic operator on two integers."""
     whole = Span(spans[0].start, spans[1].end)
     a, b = sized(evaluator, [a, b], hint, whole)
+    if operator in ("div", "mod"):
+        evaluator.fail_if(evaluator.graph.equals(b.term, 0), "division by zero", whole)
     if evaluator.exact or (isinstance(a.type, Unsized) and isinstance(b.type, Unsized)):
-        try:
-            return arithmetic.exact(evaluator.graph, operator, a, b)
-        except arithmetic.TooLarge:
-            message = f"this could need more than {MAX_INTEGER_BITS:,} bits"
-            raise evaluator.reporter.error("E0105", message, whole) from None
+        return arithmetic.exact(evaluator.graph, operator, a, b)
     a, b = unify(evaluator, a, b, spans)
-    return Value(a.type, (arithmetic.wrapping(evaluator.graph, operator, a.term, b.term),))
+    signed = arithmetic.integer_type(a).signed
+    return Value(a.type, (arithmetic.wrapping(evaluator.graph, operator, a.term, b.term, signed),))
 
 
 def sized(evaluator: Evaluator, values: list[Value], hint: Type | None, span: Span) -> list[Value]:

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from humec._check.evaluator import Evaluator, Scope
-from humec._diagnostics.diagnostic import Label
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from humec._check.constructors import constructor
+from humec._check.values import Fixed, Integer, Scope, Unsized, Value, has_string
+from humec._diagnostics.diagnostic import Label, did_you_mean
 from humec._diagnostics.source import Span
 from humec._ir.network import Binding
-from humec._ir.types import TupleType, Type
+from humec._ir.terms import FALSE, TRUE, Term
+from humec._ir.types import TupleType, Type, VectorType
 from humec._syntax import nodes
+
+if TYPE_CHECKING:
+    from humec._check.evaluator import Evaluator
 
 
 class Matcher:
-    """Reads the patterns of one rule, in which a variable is bound only once."""
+    """Reads the patterns of one rule or clause, in which a variable is bound only once."""
 
     def __init__(self, evaluator: Evaluator, scope: Scope) -> None:
         self._evaluator = evaluator
@@ -20,6 +28,24 @@ class Matcher:
         self._bound: dict[str, Span] = {}
         self._constants: list[int | None] = []
         self._bindings: list[Binding] = []
+        self._possible = True
+
+    def test(self, node: nodes.Expression, value: Value, bound: dict[str, Value]) -> Term:
+        """Whether a value fits. Its variables go into `bound`."""
+        graph = self._evaluator.graph
+        if isinstance(node, nodes.Name) and not self._is_constant(node.text):
+            self._bind(node, value.type, 0)
+            bound[node.text] = Value(*value)
+            return TRUE
+        constants, bindings = self.read(node, value.type)
+        self._evaluator.program.spend(len(constants) // 16, node.span)
+        for name, type_, offset in bindings:
+            bound[name] = value.split([type_], offset)[0]
+        pairs = zip(value.leaves, constants, strict=True)
+        fits = graph.all(
+            [graph.equals(leaf, number) for leaf, number in pairs if number is not None]
+        )
+        return fits if self._possible else FALSE
 
     def read(
         self, node: nodes.Expression, type_: Type
@@ -36,30 +62,74 @@ class Matcher:
             case nodes.Wildcard():
                 message = f"`{node.symbol}` can only stand for a whole port"
                 raise self._reporter.error("E0214", message, node.span, fix="use `_` here")
-            case nodes.Name():
+            case nodes.Group():
+                self._visit(node.inner, type_, offset)
+            case nodes.Name() if not self._is_constant(node.text):
                 self._bind(node, type_, offset)
-            case nodes.Tuple():
-                if not isinstance(type_, TupleType) or len(type_.items) != len(node.items):
-                    message = f"expected {type_}, found a tuple of {len(node.items)}"
-                    raise self._reporter.error("E0212", message, node.span)
-                for item, item_type in zip(node.items, type_.items, strict=True):
-                    self._visit(item, item_type, offset)
-                    offset += len(item_type.widths)
+            case nodes.Tuple() | nodes.Vector():
+                kind = TupleType if isinstance(node, nodes.Tuple) else VectorType
+                items = type_.items if isinstance(type_, TupleType | VectorType) else ()
+                if not isinstance(type_, kind) or len(items) != len(node.items):
+                    found = f"a {type(node).__name__.lower()} of {len(node.items)}"
+                    raise self._reporter.error(
+                        "E0212", f"expected {type_}, found {found}", node.span
+                    )
+                self._visit_all(node.items, items, offset)
+            case nodes.Call():
+                data, tag = constructor(self._evaluator, node)
+                if data != type_:
+                    raise self._reporter.error(
+                        "E0212", f"expected {type_}, found {data}", node.span
+                    )
+                self._constants[offset] = tag
+                _, fields, start = data.constructors[tag]
+                self._visit_all(node.arguments, fields, offset + start)
+            case nodes.Name() if node.text in self._evaluator.program.constructors:
+                self._visit(nodes.Call(node, [], node.span), type_, offset)
             case _:
-                value = self._evaluator.expect(node, self._scope, type_)
-                for position, leaf in enumerate(value.leaves, offset):
-                    self._constants[position] = leaf.value
+                self._equal(node, type_, offset)
+
+    def _visit_all(self, items: list[nodes.Expression], types: Sequence[Type], offset: int) -> None:
+        for item, type_ in zip(items, types, strict=True):
+            self._visit(item, type_, offset)
+            offset += len(type_.widths)
+
+    def _equal(self, node: nodes.Expression, type_: Type, offset: int) -> None:
+        evaluator = self._evaluator
+        known = [self._scope, evaluator.program.constants, ("true", "false")]
+        if isinstance(node, nodes.Name) and not any(node.text in names for names in known):
+            hint = did_you_mean(
+                node.text, [*evaluator.program.constructors, *evaluator.program.constants]
+            )
+            message = f"unknown constructor or constant `{node.text}`"
+            fix = hint or "a variable starts with a small letter"
+            raise self._reporter.error("E0201", message, node.span, fix=fix)
+        value = evaluator.evaluate(node, self._scope, type_)
+        if has_string(value.type):
+            raise self._reporter.error("E0216", "a string cannot be matched", node.span)
+        if isinstance(type_, Unsized) and isinstance(value.type, Integer):
+            # What is matched is itself a literal, whose range is no limit on the pattern.
+            number = value.number()
+            assert number is not None
+            self._possible &= type_.lowest <= number <= type_.highest
+            self._constants[offset] = number % (1 << type_.width)
+            return
+        for position, leaf in enumerate(evaluator.convert(value, type_, node.span).leaves, offset):
+            self._constants[position] = leaf.value
+
+    def _is_constant(self, name: str) -> bool:
+        """A capitalised name never binds, so a misspelt constructor is an error."""
+        if name[0].isupper() or name in ("true", "false"):
+            return True
+        if name in self._scope:
+            return isinstance(self._scope[name], Fixed)
+        return name in self._evaluator.program.constants
 
     def _bind(self, name: nodes.Name, type_: Type, offset: int) -> None:
-        if name.text[0].isupper():
-            fix = "a variable starts with a small letter"
-            raise self._reporter.error(
-                "E0201", f"unknown constant `{name.text}`", name.span, fix=fix
-            )
         if name.text in self._bound:
             raise self._reporter.error(
                 "E0215",
-                f"`{name.text}` is bound twice in one rule",
+                f"`{name.text}` is bound twice in one pattern",
                 name.span,
                 Label(self._bound[name.text], "first bound here"),
             )

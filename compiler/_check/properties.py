@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from humec._check.conditions import ConditionEvaluator
-from humec._check.evaluator import Scope
 from humec._check.formulas import Formulas
+from humec._check.values import Scope
 from humec._diagnostics.source import Span
 from humec._ir.properties import Check, Condition
 from humec._syntax import nodes

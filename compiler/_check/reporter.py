@@ -4,14 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from types import TracebackType
+from typing import NamedTuple
 
 from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label, did_you_mean
 from humec._diagnostics.source import Source, Span
 from humec._syntax.limits import MAX_DIAGNOSTICS
+from humec._syntax.vocabulary import UNSUPPORTED, unsupported_feature
 
 
 class Abandoned(Exception):
     """The thing being checked is wrong, and that has been reported."""
+
+
+class Circumstance(NamedTuple):
+    """Why some source is being checked just now: a loop's turn, an instance or a call."""
+
+    span: Span
+    remark: str
+    outer: Circumstance | None
 
 
 class Reporter:
@@ -20,7 +30,8 @@ class Reporter:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.errors = 0
-        self._diagnostics: dict[tuple[str, Span], Diagnostic] = {}
+        self.circumstance: Circumstance | None = None
+        self._diagnostics: dict[tuple[str, Span | str], Diagnostic] = {}
 
     def __enter__(self) -> None:
         pass
@@ -39,14 +50,27 @@ class Reporter:
         """Record an error. Raise the result to give up on what is being checked."""
         self.errors += self._record(code, message, places, fix)
         if self.errors >= MAX_DIAGNOSTICS:
-            self.finish()
+            raise self._failure()
         return Abandoned()
 
     def warn(self, code: str, message: str, *places: Span | Label, fix: str | None = None) -> None:
         self._record(code, message, places, fix)
 
     def unknown(self, what: str, name: str, span: Span, known: Iterable[str]) -> Abandoned:
+        if ("E0201", span) in self._diagnostics:
+            return Abandoned()  # A loop may come here very often, and suggestions are slow.
+        if name in UNSUPPORTED:
+            return self.unsupported(UNSUPPORTED[name], span)
         return self.error("E0201", f"unknown {what} `{name}`", span, fix=did_you_mean(name, known))
+
+    def unsupported(self, feature: str, *places: Span | Label) -> Abandoned:
+        message, fix = unsupported_feature(feature)
+        return self.error("E0104", message, *places, fix=fix)
+
+    def too_big(self, message: str, span: Span) -> CompileError:
+        """A limit on the whole program is passed, so checking cannot go on."""
+        self._record("E0105", message, [span], None)
+        return self._failure()
 
     def duplicate(self, what: str, name: str, span: Span, first: Span) -> Abandoned:
         message = f"the {what} `{name}` is declared twice"
@@ -56,15 +80,26 @@ class Reporter:
         self, code: str, message: str, places: Iterable[Span | Label], fix: str | None
     ) -> bool:
         labels = tuple(place if isinstance(place, Label) else Label(place) for place in places)
-        key = code, labels[0].span
+        key = code, message if code == "E0104" else labels[0].span
         if key in self._diagnostics:
             return False
+        circumstances, circumstance = [], self.circumstance
+        while circumstance:
+            circumstances.append(Label(circumstance.span, circumstance.remark))
+            circumstance = circumstance.outer
+        del circumstances[2:-3]
+        labels += tuple(each for each in circumstances if each.span != labels[0].span)
         self._diagnostics[key] = Diagnostic(code, message, self.source, labels, fix)
         return True
 
     def finish(self) -> list[Diagnostic]:
         """The warnings, in source order. Raises CompileError if there were errors."""
-        found = sorted(self._diagnostics.values(), key=lambda each: each.labels[0].span)
         if self.errors:
-            raise CompileError(each for each in found if each.is_error)
-        return found
+            raise self._failure()
+        return self._in_source_order()
+
+    def _failure(self) -> CompileError:
+        return CompileError(each for each in self._in_source_order() if each.is_error)
+
+    def _in_source_order(self) -> list[Diagnostic]:
+        return sorted(self._diagnostics.values(), key=lambda each: each.labels[0].span)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from humec._check.evaluator import Scope
+from humec._check.evaluator import Evaluator
 from humec._check.program import Program
 from humec._check.reporter import Abandoned
+from humec._check.values import Scope
 from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.source import Span
 from humec._ir.network import Behaviour, End
@@ -44,6 +45,7 @@ class Terminal(NamedTuple):
 class Topology:
     def __init__(self, program: Program) -> None:
         self._reporter = program.reporter
+        self._spell = Evaluator(program).spell
         self.boxes: dict[str, DeclaredBox] = {}
         self.streams: dict[str, DeclaredStream] = {}
         self._ports: dict[Behaviour, dict[str, tuple[bool, int]]] = {}
@@ -74,16 +76,16 @@ class Topology:
             raise self._reporter.error("E0208", message, node.path.span, label)
 
     def box(self, name: nodes.Name, scope: Scope) -> tuple[DeclaredBox, Behaviour]:
-        box = self.boxes.get(name.text)
+        box = self.boxes.get(text := self._spell(name, scope))
         if box is None:
-            raise self._reporter.unknown("box", name.text, name.span, self.boxes)
+            raise self._reporter.unknown("box", text, name.span, self.boxes)
         if box.behaviour is None:
             raise Abandoned
         return box, box.behaviour
 
     def terminal(self, node: nodes.Name | nodes.PortName, scope: Scope) -> Terminal:
         if isinstance(node, nodes.Name):
-            return self._stream(node.text, node.span)
+            return self._stream(self._spell(node, scope), node.span)
         box, behaviour = self.box(node.box, scope)
         if behaviour not in self._ports:
             self._ports[behaviour] = {
@@ -91,7 +93,7 @@ class Topology:
                 for is_output, ports in [(False, behaviour.inputs), (True, behaviour.outputs)]
                 for position, port in enumerate(ports)
             }
-        ports, name = self._ports[behaviour], node.port.text
+        ports, name = self._ports[behaviour], self._spell(node.port, scope)
         if name not in ports:
             known = [f"{box.name}.{each}" for each in ports]
             raise self._reporter.unknown("port", f"{box.name}.{name}", node.span, known)

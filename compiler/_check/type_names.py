@@ -2,58 +2,80 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from humec._check.definitions import Definitions
 from humec._check.reporter import Reporter
+from humec._check.values import Scope
 from humec._diagnostics.source import Span
-from humec._ir.types import CHAR, IntType, TupleType, Type
+from humec._ir.types import (
+    BOOL,
+    CHAR,
+    STRING,
+    Constructor,
+    DataType,
+    IntType,
+    TupleType,
+    Type,
+    VectorType,
+)
 from humec._syntax import nodes
 from humec._syntax.limits import MAX_LEAVES, MAX_TYPE_NESTING, MAX_WIDTH
 
-_PLAIN = {"char": CHAR}
-_SIGNED = {"word": False, "int": True}
+if TYPE_CHECKING:
+    from humec._check.evaluator import Evaluator
+
+_PLAIN = {"char": CHAR, "bool": BOOL, "string": STRING}
+_SIGNED = {"word": False, "nat": False, "int": True}
 
 
-class TypeNames:
-    def __init__(self, reporter: Reporter) -> None:
-        self._reporter = reporter
-        self.declared: Definitions[Type] = Definitions("type", reporter)
+def resolve_type(evaluator: Evaluator, node: nodes.TypeExpression, scope: Scope) -> Type:
+    reporter, declared = evaluator.reporter, evaluator.program.types
+    if isinstance(node, nodes.TupleOf):
+        items = tuple([resolve_type(evaluator, item, scope) for item in node.items])
+        return limited(reporter, TupleType(items), node.span)
+    if isinstance(node, nodes.VectorOf):
+        if node.first and evaluator.number(node.first, scope, "a vector's first index") != 1:
+            raise reporter.error("E0210", "a vector is indexed from 1", node.first.span)
+        length = evaluator.number(node.length, scope, "a vector's length", at_least=1)
+        return vector_of(reporter, length, resolve_type(evaluator, node.item, scope), node.span)
+    name = node.name.text
+    if node.size is None and name in declared:
+        return declared.get(name, node.span)
+    if name in _SIGNED:
+        return _integer(evaluator, node, scope)
+    if name not in _PLAIN and name not in declared:
+        raise reporter.unknown("type", name, node.name.span, [*declared, *_PLAIN, *_SIGNED])
+    if node.size:
+        raise reporter.error("E0210", f"`{name}` takes no width", node.size.span)
+    return _PLAIN[name]
 
-    def declare_alias(self, alias: nodes.Alias) -> None:
-        name = alias.name.text
-        self.declared.declare(
-            name, alias.name.span, lambda: replace(self.resolve(alias.type), alias=name)
-        )
 
-    def resolve(self, node: nodes.TypeExpression) -> Type:
-        if isinstance(node, nodes.TupleOf):
-            items = tuple([self.resolve(item) for item in node.items])
-            return limited(self._reporter, TupleType(items), node.span)
-        name = node.name.text
-        if node.size is None and name in self.declared:
-            return self.declared.get(name, node.span)
-        if name in _SIGNED:
-            return self._integer(node)
-        if name not in _PLAIN and name not in self.declared:
-            known = [*self.declared, *_PLAIN, *_SIGNED]
-            raise self._reporter.unknown("type", name, node.name.span, known)
-        if node.size:
-            raise self._reporter.error("E0210", f"`{name}` takes no width", node.size.span)
-        return _PLAIN[name]
+def _integer(evaluator: Evaluator, node: nodes.NamedType, scope: Scope) -> Type:
+    name = node.name.text
+    if node.size is None:
+        fix = f"write `{name} 8`, say"
+        raise evaluator.reporter.error("E0210", f"`{name}` needs a width", node.span, fix=fix)
+    width = evaluator.number(node.size, scope, "a width")
+    if not 1 <= width <= MAX_WIDTH:
+        message = f"a width is from 1 to {MAX_WIDTH}, not {width}"
+        raise evaluator.reporter.error("E0210", message, node.size.span)
+    # A lone sign bit could hold only 0 and -1; the paper means 0 and 1.
+    return IntType(width, _SIGNED[name] and width > 1)
 
-    def _integer(self, node: nodes.NamedType) -> Type:
-        name = node.name.text
-        if not isinstance(node.size, nodes.Literal):
-            raise self._reporter.error(
-                "E0210", f"`{name}` needs a width", node.span, fix=f"write `{name} 8`, say"
-            )
-        width = node.size.value
-        if not 1 <= width <= MAX_WIDTH:
-            message = f"a width is from 1 to {MAX_WIDTH}, not {width}"
-            raise self._reporter.error("E0210", message, node.size.span)
-        # A lone sign bit could hold only 0 and -1; the paper means 0 and 1.
-        return IntType(width, _SIGNED[name] and width > 1)
+
+def data_type(evaluator: Evaluator, node: nodes.Data) -> Type:
+    constructors, offset = [], 1
+    for variant in node.variants:
+        fields = tuple([resolve_type(evaluator, field, {}) for field in variant.fields])
+        constructors.append(Constructor(variant.name.text, fields, offset))
+        offset += sum(len(field.widths) for field in fields)
+    return limited(
+        evaluator.reporter, DataType(node.name.text, tuple(constructors)), node.name.span
+    )
+
+
+def vector_of(reporter: Reporter, length: int, item: Type, span: Span) -> Type:
+    return limited(reporter, VectorType(length, item), span, repeats=length)
 
 
 def limited(reporter: Reporter, type_: Type, span: Span, repeats: int = 1) -> Type:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from humec._ir.graph import Graph
 from humec._ir.terms import FALSE, TRUE, Term, to_signed
-from humec._ir.types import BOOL, IntType, TupleType, Type, VectorType
+from humec._ir.types import BOOL, DataType, IntType, TupleType, Type, VectorType
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,12 @@ class Value(NamedTuple):
         return to_signed(self.term.value, self.term.width) if self.type.signed else self.term.value
 
 
+class Fixed(Value):
+    """A loop's index or a template's parameter. In a pattern it is a constant, not a variable."""
+
+
+Scope = Mapping[str, Value]
+
 OMITTED = Value(Omissible(None), (FALSE,))
 
 
@@ -85,12 +92,23 @@ def truth(term: Term) -> Value:
 
 
 def literal(graph: Graph, number: int) -> Value:
-    type_ = Unsized(number, number)
-    return Value(type_, (graph.const(number, type_.width),))
+    type_ = _exactly(number)
+    return Value(type_, (graph.const(number, type_.widths[0]),))
+
+
+@lru_cache(maxsize=4096)
+def _exactly(number: int) -> Unsized:
+    return Unsized(number, number)
 
 
 def zero(graph: Graph, type_: Type) -> Value:
     return Value(type_, tuple([graph.const(0, width) for width in type_.widths]))
+
+
+def unknown(graph: Graph, type_: Type, name: Hashable) -> Value:
+    """Any value at all of a type."""
+    leaves = [graph.var((name, leaf), width) for leaf, width in enumerate(type_.widths)]
+    return Value(type_, tuple(leaves))
 
 
 def joined(type_: Type, pieces: Sequence[Value]) -> Value:
@@ -99,7 +117,19 @@ def joined(type_: Type, pieces: Sequence[Value]) -> Value:
 
 def is_settled(type_: Type) -> bool:
     """Whether every integer in it has a width."""
-    return not isinstance(type_, Unsized) and all(map(is_settled, type_.inner_types()))
+    return not isinstance(type_, Unsized) and (
+        isinstance(type_, DataType) or all(map(is_settled, type_.inner_types()))
+    )
+
+
+def has_string(type_: Type) -> bool:
+    return 0 in type_.widths
+
+
+def has_omission(type_: Type) -> bool:
+    if isinstance(type_, DataType):
+        return False
+    return isinstance(type_, Omissible) or any(map(has_omission, type_.inner_types()))
 
 
 class Mismatch(Exception):
@@ -125,7 +155,7 @@ def convert(graph: Graph, value: Value, wanted: Type, *, exact: bool = False) ->
             written = value.term
             item = Value(found.item, value.leaves[1:]) if found.item else zero(graph, wanted.item)
         return Value(wanted, (written, *convert(graph, item, wanted.item, exact=exact).leaves))
-    elif _same_shape(found, wanted):
+    elif same_shape(found, wanted):
         assert isinstance(found, TupleType | VectorType)
         assert isinstance(wanted, TupleType | VectorType)
         pairs = zip(value.split(found.items), wanted.items, strict=True)
@@ -144,15 +174,19 @@ def common_type(a: Type, b: Type, *, exact: bool = False) -> Type:
     if isinstance(a, Omissible) or isinstance(b, Omissible):
         x, y = (each.item if isinstance(each, Omissible) else each for each in (a, b))
         return Omissible(common_type(x, y, exact=exact) if x and y else x or y)
-    if isinstance(a, TupleType) and isinstance(b, TupleType) and _same_shape(a, b):
+    if isinstance(a, TupleType) and isinstance(b, TupleType) and same_shape(a, b):
         pairs = zip(a.items, b.items, strict=True)
         return TupleType(tuple([common_type(x, y, exact=exact) for x, y in pairs]))
-    if isinstance(a, VectorType) and isinstance(b, VectorType) and _same_shape(a, b):
+    if isinstance(a, VectorType) and isinstance(b, VectorType) and same_shape(a, b):
         return VectorType(a.length, common_type(a.item, b.item, exact=exact))
     return a
 
 
-def _same_shape(a: Type, b: Type) -> bool:
+def same_shape(a: Type, b: Type) -> bool:
     if isinstance(a, TupleType) and isinstance(b, TupleType):
         return len(a.items) == len(b.items)
     return isinstance(a, VectorType) and isinstance(b, VectorType) and a.length == b.length
+
+
+def item_of(hint: Type | None) -> Type | None:
+    return hint.item if isinstance(hint, Omissible) else hint

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from humec._check.evaluator import Evaluator, Scope
+from humec._check.evaluator import Evaluator
 from humec._check.program import Program
 from humec._check.topology import Terminal, Topology, port_terminal, stream_terminal
+from humec._check.values import Scope, has_string
 from humec._diagnostics.diagnostic import Label, plural
 from humec._diagnostics.source import Span
 from humec._ir.network import Box, Stream, Wire
-from humec._ir.terms import TRUE
+from humec._ir.properties import Signal
+from humec._ir.terms import TRUE, Term
+from humec._ir.well_formed import well_formed
 from humec._syntax import nodes
 
 
@@ -22,7 +25,13 @@ class Wiring:
         """The wire on each port and stream, by its name."""
         self._initial_spans: dict[int, Span] = {}
 
-    def wire_box(self, node: nodes.BoxWiring, scope: Scope) -> None:
+    def add(self, node: nodes.BoxWiring | nodes.Wire, scope: Scope) -> None:
+        if isinstance(node, nodes.Wire):
+            self._wire_link(node, scope)
+        else:
+            self._wire_box(node, scope)
+
+    def _wire_box(self, node: nodes.BoxWiring, scope: Scope) -> None:
         box, behaviour = self._topology.box(node.box, scope)
         for is_output, links, ports in [
             (False, node.sources, behaviour.inputs),
@@ -45,7 +54,7 @@ class Wiring:
                     source, target = (own, other) if is_output else (other, own)
                     self._annotate(self._connect(source, target, link.end.span, own), link, scope)
 
-    def wire_link(self, node: nodes.Wire, scope: Scope) -> None:
+    def _wire_link(self, node: nodes.Wire, scope: Scope) -> None:
         source = self._terminal(node.source, scope, is_source=True)
         target = self._terminal(node.target, scope, is_source=False)
         span = Span(node.source.end.span.start, node.target.end.span.end)
@@ -101,7 +110,13 @@ class Wiring:
             wire = self.wires[position] = wire._replace(traced=True)
         if link.initial is None:
             return
-        value = Evaluator(self._program).expect(link.initial, scope, wire.type)
+        if has_string(wire.type):
+            raise self._reporter.error(
+                "E0216", "a wire cannot start with a string", link.initial.span
+            )
+        evaluator = Evaluator(self._program)
+        value = evaluator.constant(link.initial, scope, "an initial value", wire.type)
+        value = evaluator.convert(value, wire.type, link.initial.span)
         initial = tuple([leaf.value for leaf in value.leaves])
         if wire.initial not in (None, initial):
             first = Label(self._initial_spans[position], "the other one")
@@ -124,8 +139,14 @@ class Wiring:
         for stream in self._topology.streams.values():
             _, is_input, _, span = stream_terminal(stream)
             wire = self._find(stream.name, span)
-            streams.append(Stream(stream.name, is_input, stream.path, wire, False, TRUE, span))
+            accepts = self._well_formed(wire) if is_input and wire >= 0 else TRUE
+            streams.append(Stream(stream.name, is_input, stream.path, wire, False, accepts, span))
         return tuple(boxes), tuple(streams)
+
+    def _well_formed(self, wire: int) -> Term:
+        graph, type_ = self._program.graph, self.wires[wire].type
+        leaves = [graph.var(Signal("put_value", wire, i), w) for i, w in enumerate(type_.widths)]
+        return well_formed(graph, type_, leaves)
 
     def _find(self, name: str, span: Span) -> int:
         if name not in self.wire_at:

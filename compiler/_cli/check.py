@@ -25,7 +25,7 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     codes = []
     for path in arguments.files:
         try:
-            warnings = load_design(path, arguments, registry).warnings
+            warnings = load_design(path, arguments, registry).lint()
         except HumecError as error:
             codes.append(report(error))
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -27,10 +27,11 @@ class LoadOptions(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """The values that a compilation starts from."""
+    """The values that a compilation starts from. `lint` finds the warnings that take a search."""
 
     values: Mapping[Key[Any], Any]
     warnings: Sequence[Diagnostic] = ()
+    lint: Callable[[], Sequence[Diagnostic]] = list
 
 
 class Frontend:

@@ -180,6 +180,14 @@ class Network:
             yield from (("match", box) for box in boxes)
             yield from (("write", box) for box in boxes)
 
+    def can_fail(self) -> bool:
+        """Whether anything has a run-time error that is not plainly impossible."""
+        faults = [each.fault.fails for each in self.conditions()]
+        faults += [ghost.fault.fails for ghost in self.ghosts]
+        return any(box.behaviour.can_fail for box in self.boxes) or any(
+            fails is not FALSE for fails in faults
+        )
+
     def conditions(self) -> Iterator[Condition]:
         """Every condition of every property. A fault in any of them ends a run."""
         yield from self.pasts

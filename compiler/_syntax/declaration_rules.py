@@ -4,17 +4,76 @@ from __future__ import annotations
 
 from humec._diagnostics.source import Span
 from humec._syntax import literals, nodes
-from humec._syntax.grammar import alias, optional, rule, sequence
+from humec._syntax.grammar import alias, between, bracketed, optional, rule, sequence
 from humec._syntax.lalr import Token
 from humec._syntax.nodes import Declaration, Expression, Link, Name, Ports, TypeExpression
 
-sequence("entries", "entry", "SEMI")
-optional("entry", "declaration")
+# The last declaration needs no `;`, and nor does a block.
+alias("program", "entries")
+alias("entry", "declaration", "function")
+rule("entries :")(list)
+rule("entries : entries SEMI")(lambda entries, _semicolon: entries)
 
 
-@rule("program : entries")
-def _declarations(entries: list[Declaration | None]) -> list[Declaration]:
-    return [entry for entry in entries if entry]
+@rule("entries : entries entry SEMI", "entries : entries block", "program : entries entry")
+def _another(entries: list[Declaration], entry: Declaration, *_: Token) -> list[Declaration]:
+    entries.append(entry)
+    return entries
+
+
+bracketed("arguments", "expressions")
+rule("loop_head : range")(lambda range_: (range_, []))
+rule("loop_head : range EXCEPT arguments")(lambda range_, _except, numbers: (range_, numbers))
+rule("declaration : loop_head declaration", "block : loop_head block")(
+    lambda head, only: nodes.Loop(head[0], head[1], [only])
+)
+rule("block : loop_head LBRACE program RBRACE")(
+    lambda head, _opening, body, _closing: nodes.Loop(head[0], head[1], body)
+)
+
+rule("constant_type :")(lambda: None)
+rule("constant_type : HASTYPE type")(lambda _colons, type_: type_)
+rule("declaration : CONSTANT name constant_type EQUALS expression")(
+    lambda _word, name, type_, _equals, value: nodes.Constant(name, type_, value)
+)
+
+sequence("field_types", "plain_type")
+sequence("variants", "variant", "BAR")
+rule("variant : name")(lambda name: nodes.Variant(name, []))
+rule("variant : name field_types")(nodes.Variant)
+rule("declaration : DATA name EQUALS variants")(
+    lambda _word, name, _equals, variants: nodes.Data(name, variants)
+)
+
+sequence("signature", "type", "ARROW")
+rule("function : NAME HASTYPE signature")(
+    lambda name, _colons, types: nodes.Signature(literals.name(name), types)
+)
+
+
+@rule("function : NAME plain_patterns EQUALS expression")
+def _clause(
+    name: Token, patterns: list[Expression], _equals: Token, value: Expression
+) -> Declaration:
+    return nodes.Function(literals.name(name), nodes.Clause(patterns, value))
+
+
+bracketed("parameters", "names")
+optional("some_parameters", "parameters")
+optional("some_arguments", "arguments")
+rule("copies :")(lambda: None)
+rule("copies : STAR bound")(lambda _star, count: count)
+rule("declaration : TEMPLATE name some_parameters body")(
+    lambda _word, name, parameters, body: nodes.Template(name, parameters or [], body)
+)
+rule("declaration : INSTANTIATE name some_arguments AS name copies")(
+    lambda _word, template, arguments, _as, name, copies: nodes.Instance(
+        False, template, arguments or [], name, copies
+    )
+)
+rule("declaration : REPLICATE name AS name copies")(
+    lambda _word, box, _as, name, copies: nodes.Instance(True, box, [], name, copies)
+)
 
 
 @rule("declaration : STREAM name FROM STRING", "declaration : STREAM name TO STRING")
@@ -36,26 +95,42 @@ alias("discipline", "MATCH", "FAIR")
 sequence("rules", "rule", "BAR")
 sequence("names", "name", "COMMA")
 sequence("port_groups", "port_group", "COMMA")
-rule("ports : LPAREN port_groups RPAREN")(lambda _opening, groups, _closing: groups)
+bracketed("ports", "port_groups")
 rule("port_group : names HASTYPE type")(lambda names, _colons, type_: Ports(names, type_))
 
 
-@rule("body : IN ports OUT ports discipline rules")
+rule("amount : NUMBER", "amount : FLOAT", "amount : NUMBER NAME", "amount : FLOAT NAME")(
+    lambda *tokens: tokens[-1]
+)
+rule("budget :")(lambda: None)
+rule("budget : WITHIN amount", "budget : WITHIN amount LPAREN amount RPAREN")(
+    lambda *tokens: between(tokens[0], tokens[-1])
+)
+
+
+@rule("body : IN ports OUT ports budget discipline rules")
 def _body(
     start: Token,
     inputs: list[Ports],
     _out: Token,
     outputs: list[Ports],
+    within: Span | None,
     discipline: Token,
     rules: list[nodes.Rule],
 ) -> nodes.Body:
     span = Span(start.lexpos, rules[-1].span.end)
-    return nodes.Body(inputs, outputs, discipline.type == "FAIR", rules, span)
+    return nodes.Body(inputs, outputs, within, discipline.type == "FAIR", rules, span)
 
 
-@rule("rule : pattern ARROW expression")
-def _rule(pattern: Expression, _arrow: Token, result: Expression) -> nodes.Rule:
-    return nodes.Rule(pattern, result, Span(pattern.span.start, result.span.end))
+rule("guard :")(lambda: None)
+rule("guard : WHEN expression")(lambda _when, condition: condition)
+
+
+@rule("rule : pattern guard ARROW expression")
+def _rule(
+    pattern: Expression, guard: Expression | None, _arrow: Token, result: Expression
+) -> nodes.Rule:
+    return nodes.Rule(pattern, guard, result, Span(pattern.span.start, result.span.end))
 
 
 sequence("links", "link", "COMMA")

@@ -1,22 +1,24 @@
-"""The grammar of names, types, patterns and expressions."""
+"""The grammar of names and expressions."""
 
 from __future__ import annotations
 
 from humec._diagnostics.source import Span
 from humec._syntax import literals, nodes
-from humec._syntax.grammar import alias, rule, sequence
-from humec._syntax.lalr import Token, span_of
-from humec._syntax.nodes import Expression, Name, TypeExpression
+from humec._syntax.grammar import alias, between, rule, sequence
+from humec._syntax.lalr import Token
+from humec._syntax.nodes import Clause, Expression, Name, TypeExpression
 from humec._syntax.vocabulary import spelling
 
-_INFIX = "IFF IMPLIES OR AND UNTIL EQ NE LT LE GT GE PLUS MINUS".split()  # noqa: SIM905
-
-
-def _between(first: Token, last: Token) -> Span:
-    return Span(first.lexpos, last.lexpos + len(last.value))
-
+_ARITHMETIC = ["PLUS", "MINUS", "STAR", "DIV", "MOD", "POWER"]
+_INFIX = [
+    *_ARITHMETIC, "IFF", "IMPLIES", "OR", "AND", "UNTIL", "EQ", "NE", "LT", "LE", "GT", "GE",
+    "JOIN", "BITOR", "XOR", "BITAND", "AT",
+]  # fmt: skip
 
 rule("name : NAME")(literals.name)
+rule("name : name LSPLICE expression RSPLICE")(
+    lambda name, _opening, number, closing: literals.splice(name, number, closing)
+)
 alias("reference", "name", "port")
 
 
@@ -25,42 +27,9 @@ def _port(box: Name, _dot: Token, port: Name) -> nodes.PortName:
     return nodes.PortName(box, port, Span(box.span.start, port.span.end))
 
 
-rule("size : NUMBER")(literals.number)
-sequence("types", "type", "COMMA")
-
-
-@rule("type : name", "type : name size")
-def _named_type(name: Name, size: Expression | None = None) -> TypeExpression:
-    return nodes.NamedType(name, size, Span(name.span.start, (size or name).span.end))
-
-
-@rule("type : LPAREN types RPAREN")
-def _tuple_type(opening: Token, items: list[TypeExpression], closing: Token) -> TypeExpression:
-    return items[0] if len(items) == 1 else nodes.TupleOf(items, _between(opening, closing))
-
-
-rule("pattern : NAME")(literals.name)
-rule("pattern : NUMBER", "atom : NUMBER")(literals.number)
-rule("pattern : CHAR", "atom : CHAR")(literals.character)
-sequence("patterns", "pattern", "COMMA")
-
-
-@rule("pattern : MINUS NUMBER")
-def _negative_pattern(minus: Token, digits: Token) -> Expression:
-    return nodes.Literal("number", -literals.number(digits).value, _between(minus, digits))
-
-
-@rule("pattern : ANY", "pattern : DRAIN", "pattern : STAR")
-@rule("expression : ANY", "expression : DRAIN", "expression : STAR")
-def _wildcard(token: Token) -> Expression:
-    return nodes.Wildcard(token.value, span_of(token))
-
-
-@rule("pattern : LPAREN patterns RPAREN")
-def _tuple_pattern(opening: Token, items: list[Expression], closing: Token) -> Expression:
-    return items[0] if len(items) == 1 else nodes.Tuple(items, _between(opening, closing))
-
-
+rule("atom : NUMBER")(literals.number)
+rule("atom : CHAR")(literals.character)
+rule("atom : STRING")(literals.text)
 alias("expression", "operand")
 alias("operand", "atom")
 alias("atom", "name", "port")
@@ -69,7 +38,7 @@ sequence("expressions", "expression", "COMMA")
 
 @rule("atom : LPAREN expressions RPAREN")
 def _brackets(opening: Token, items: list[Expression], closing: Token) -> Expression:
-    span = _between(opening, closing)
+    span = between(opening, closing)
     return nodes.Group(items[0], span) if len(items) == 1 else nodes.Tuple(items, span)
 
 
@@ -77,19 +46,86 @@ def _brackets(opening: Token, items: list[Expression], closing: Token) -> Expres
 def _observation(
     word: Token, _opening: Token, subject: Name | nodes.PortName, closing: Token
 ) -> Expression:
-    return nodes.Observation(word.value, subject, _between(word, closing))
+    return nodes.Observation(word.value, subject, between(word, closing))
+
+
+# A loop's bound is followed by a declaration, so it can hold no call.
+alias("bound", "size")
 
 
 @rule(*(f"operand : operand {operator} operand" for operator in _INFIX))
+@rule(*(f"bound : bound {operator} bound" for operator in _ARITHMETIC))
 def _infix(left: Expression, operator: Token, right: Expression) -> Expression:
     span = Span(left.span.start, right.span.end)
     return nodes.Binary(spelling(operator.type) or operator.value, left, right, span)
 
 
 @rule("operand : NOT operand", "operand : ALWAYS operand", "operand : EVENTUALLY operand")
-@rule("operand : MINUS operand %prec NEGATION")
+@rule("operand : MINUS operand %prec NEGATION", "bound : MINUS bound %prec NEGATION")
+@rule("operand : INVERT operand")
 def _prefix(operator: Token, operand: Expression) -> Expression:
     span = Span(operator.lexpos, operand.span.end)
     if operator.type == "MINUS" and isinstance(operand, nodes.Literal) and operand.kind == "number":
         return nodes.Literal("number", -operand.value, span)
     return nodes.Unary(spelling(operator.type) or operator.value, operand, span)
+
+
+sequence("atoms", "atom")
+
+
+@rule("operand : name atoms")
+def _call(function: Name, arguments: list[Expression]) -> Expression:
+    return nodes.Call(function, arguments, Span(function.span.start, arguments[-1].span.end))
+
+
+@rule("operand : operand AS type")
+def _cast(operand: Expression, _as: Token, type_: TypeExpression) -> Expression:
+    return nodes.Cast(operand, type_, Span(operand.span.start, type_.span.end))
+
+
+@rule("atom : LVECTOR expressions RVECTOR", "plain_pattern : LVECTOR patterns RVECTOR")
+def _vector(opening: Token, items: list[Expression], closing: Token) -> Expression:
+    return nodes.Vector(items, between(opening, closing))
+
+
+@rule("range : FOR name EQUALS expression TO bound")
+def _range(
+    _for: Token, index: Name, _equals: Token, first: Expression, _to: Token, last: Expression
+) -> nodes.Range:
+    return nodes.Range(index, first, last)
+
+
+@rule("atom : LVECTOR expression range RVECTOR")
+def _comprehension(
+    opening: Token, item: Expression, range_: nodes.Range, closing: Token
+) -> Expression:
+    return nodes.Comprehension(item, range_, between(opening, closing))
+
+
+@rule("expression : IF expression THEN expression ELSE expression")
+def _if(
+    word: Token,
+    condition: Expression,
+    _then: Token,
+    then: Expression,
+    _else: Token,
+    otherwise: Expression,
+) -> Expression:
+    return nodes.If(condition, then, otherwise, Span(word.lexpos, otherwise.span.end))
+
+
+sequence("bindings", "binding", "SEMI")
+sequence("arms", "arm", "BAR")
+rule("binding : pattern EQUALS expression", "arm : pattern ARROW expression")(
+    lambda pattern, _sign, value: Clause([pattern], value)
+)
+
+
+@rule("expression : LET bindings IN expression")
+def _let(word: Token, bindings: list[Clause], _in: Token, body: Expression) -> Expression:
+    return nodes.Let(bindings, body, Span(word.lexpos, body.span.end))
+
+
+@rule("expression : CASE expression OF arms %prec CASE")
+def _case(word: Token, subject: Expression, _of: Token, arms: list[Clause]) -> Expression:
+    return nodes.Case(subject, arms, Span(word.lexpos, arms[-1].value.span.end))

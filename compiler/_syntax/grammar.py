@@ -5,11 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TypeVar
 
+from humec._diagnostics.source import Span
 from humec._syntax.lalr import Grammar, Token
 
 T = TypeVar("T")
 
 _LOOSEST_FIRST = [
+    ("nonassoc", "CASE"),  # Below BAR: a `case` takes every `|` that follows it.
+    ("left", "BAR"),
     ("left", "IFF"),
     ("right", "IMPLIES"),
     ("left", "OR"),
@@ -17,8 +20,16 @@ _LOOSEST_FIRST = [
     ("right", "UNTIL"),
     ("right", "NOT ALWAYS EVENTUALLY"),
     ("nonassoc", "EQ NE LT LE GT GE"),
+    ("left", "JOIN"),
+    ("left", "BITOR"),
+    ("left", "XOR"),
+    ("left", "BITAND"),
     ("left", "PLUS MINUS"),
-    ("right", "NEGATION"),
+    ("left", "STAR DIV MOD"),
+    ("right", "NEGATION INVERT"),
+    ("right", "POWER"),
+    ("left", "AS"),
+    ("left", "AT"),
 ]
 
 grammar = Grammar("program", _LOOSEST_FIRST, Path(__file__).with_name("tables.json"))
@@ -34,6 +45,15 @@ def sequence(name: str, item: str, separator: str = "") -> None:
     """`name` is a list of one or more items."""
     rule(f"{name} : {item}")(lambda first: [first])
     rule(f"{name} : {name} {separator} {item}")(_append)
+
+
+def bracketed(name: str, items: str) -> None:
+    """`name` is some items in round brackets."""
+    rule(f"{name} : LPAREN {items} RPAREN")(lambda _opening, inner, _closing: inner)
+
+
+def between(first: Token, last: Token) -> Span:
+    return Span(first.lexpos, last.lexpos + len(last.value))
 
 
 def optional(name: str, item: str) -> None:

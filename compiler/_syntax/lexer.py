@@ -10,6 +10,7 @@ from humec._syntax.lalr import Lexicon, Token
 from humec._syntax.vocabulary import (
     KEYWORDS,
     OBSERVERS,
+    OPENING_WORDS,
     PROPERTY_WORDS,
     RESERVED,
     SIGNS,
@@ -22,6 +23,8 @@ _LEXICON = Lexicon(
         "NAME": r"(?!_\*)[^\W\d][\w'’′]*",
         "DRAIN": r"_\*",
         "NUMBER": r"[0-9]\w*",
+        "FLOAT": r"[0-9]+\.[0-9]\w*",
+        "RBRACE": r"\}[\w'’′]*",
         "CHAR": r"['‘’](?:\\x\w\w|\\.|[^\\\n])['’]",
         "STRING": r'"(?:\\.|[^\\"\n])*"|[“”](?:\\.|[^\\"“”\n])*["“”]',
         "SIGN": rf"(?![-−][-−]|\{{[-−])(?:{_SIGN})",
@@ -30,6 +33,8 @@ _LEXICON = Lexicon(
     }
 )
 _COMMENT_MARK = re.compile(r"\{[-−]|[-−]\}")
+_SPLICE = re.compile(r"\{(?![-−])")
+_BOUNDARIES = frozenset(["SEMI", "LBRACE", "RBRACE"])
 _NEXT_CHARACTER = re.compile(r"\s*(.?)")
 
 
@@ -74,13 +79,17 @@ class Tokens:
     def __init__(self, text: str, position: int) -> None:
         self._text = text
         self._position = position
+        self._open_splices = 0
         self.declaration_start = position
 
     def __call__(self, acceptable: Callable[[], Container[str]]) -> Iterator[Token]:
         in_property = False
+        name_end = -1
         for token in scan(self._text, self._position):
-            if token.type == "NAME":
+            kind = token.type
+            if kind == "NAME":
                 word = token.value
+                name_end = token.lexpos + len(word)
                 if word in KEYWORDS:
                     if self._is_keyword(token, acceptable(), in_property):
                         token.type = word.upper()
@@ -89,20 +98,30 @@ class Tokens:
                     token.type = "ANY"
                 elif in_property and word in OBSERVERS and self._after(token) == "(":
                     token.type = "OBSERVER"
-            elif token.type == "ARROW" and in_property and "IMPLIES" in acceptable():
+            elif kind == "ARROW" and in_property and "IMPLIES" in acceptable():
                 token.type = "IMPLIES"
+            elif kind == "LBRACE" and token.lexpos == name_end:
+                token.type = "LSPLICE"
+                self._open_splices += 1
+            elif kind == "RBRACE" and self._open_splices:
+                token.type = "RSPLICE"
+                self._open_splices -= 1
+                name_end = token.lexpos + len(token.value)
             yield token
-            if token.type == "SEMI" and "BOX" in acceptable():
+            if token.type in _BOUNDARIES and "BOX" in acceptable():
                 in_property = False
                 self.declaration_start = token.lexpos + 1
 
     def _is_keyword(self, token: Token, acceptable: Container[str], in_property: bool) -> bool:
         word = token.value
+        if _SPLICE.match(self._text, token.lexpos + len(word)):
+            return False
         if word in RESERVED:
             return True
         if word in TEMPORAL_WORDS and not in_property:
             return False
-        return word.upper() in acceptable and self._after(token) != "."
+        fits = word.upper() in acceptable or (word in OPENING_WORDS and "LVECTOR" in acceptable)
+        return fits and self._after(token) != "."
 
     def _after(self, token: Token) -> str:
         following = _NEXT_CHARACTER.match(self._text, token.lexpos + len(token.value))

@@ -10,4 +10,13 @@ MAX_LEAVES = 65_536
 MAX_WIDTH = 64
 MAX_INTEGER_BITS = 8_192
 """For constants, and the exact arithmetic of conditions."""
+MAX_BOXES = 250_000
+MAX_EXPANSIONS = 1_000_000
+"""Declarations made by loops, and loops' own turns."""
+MAX_PROGRAM_SIZE = 30_000_000
+"""Scalars on ports and steps in rules, added up over all boxes."""
+BASE_STEPS = 400_000
+"""For inlining and unrolling; each character of source, and each declaration made, adds more."""
+STEPS_PER_CHARACTER = 2
+STEPS_PER_DECLARATION = 200
 MAX_DIAGNOSTICS = 25

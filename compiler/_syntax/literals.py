@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from humec._diagnostics.source import Span
 from humec._syntax import nodes
 from humec._syntax.lalr import Token, span_of
 from humec._syntax.lexer import BadSyntax
@@ -54,3 +55,8 @@ def text(token: Token) -> nodes.Text:
 def path(token: Token) -> nodes.Text:
     """A path has no escapes, so that a backslash in it stays a backslash."""
     return nodes.Text(token.value[1:-1], span_of(token))
+
+
+def splice(name_so_far: nodes.Name, number: nodes.Expression, closing: Token) -> nodes.Name:
+    splices = [*(name_so_far.splices or []), nodes.Splice(number, name(closing).text[1:])]
+    return nodes.Name(name_so_far.text, Span(name_so_far.span.start, span_of(closing).end), splices)

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from humec._diagnostics.source import Span
 
 
 class Name(NamedTuple):
+    """`add{i}x` is the text "add" with one splice."""
+
     text: str
     span: Span
+    splices: list[Splice] | None = None
+
+
+class Splice(NamedTuple):
+    number: Expression
+    tail: str
 
 
 class Literal(NamedTuple):
@@ -69,9 +78,69 @@ class Observation(NamedTuple):
     span: Span
 
 
+class Vector(NamedTuple):
+    items: list[Expression]
+    span: Span
+
+
+class Range(NamedTuple):
+    """`i = first to last`."""
+
+    variable: Name
+    first: Expression
+    last: Expression
+
+
+class Comprehension(NamedTuple):
+    item: Expression
+    range: Range
+    span: Span
+
+
+class Call(NamedTuple):
+    """A function or a constructor, with at least one argument."""
+
+    function: Name
+    arguments: list[Expression]
+    span: Span
+
+
+class Cast(NamedTuple):
+    operand: Expression
+    type: TypeExpression
+    span: Span
+
+
+class If(NamedTuple):
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+    span: Span
+
+
+class Clause(NamedTuple):
+    """An arm of a `case`, a binding of a `let`, or a clause of a function."""
+
+    patterns: list[Expression]
+    value: Expression
+
+
+class Let(NamedTuple):
+    bindings: list[Clause]
+    body: Expression
+    span: Span
+
+
+class Case(NamedTuple):
+    subject: Expression
+    arms: list[Clause]
+    span: Span
+
+
 Expression: TypeAlias = (
     Name | Literal | Text | Wildcard | PortName | Group | Tuple | Unary | Binary | Observation
-)
+    | Vector | Comprehension | Call | Cast | If | Let | Case
+)  # fmt: skip
 
 
 class NamedType(NamedTuple):
@@ -87,7 +156,16 @@ class TupleOf(NamedTuple):
     span: Span
 
 
-TypeExpression: TypeAlias = NamedType | TupleOf
+class VectorOf(NamedTuple):
+    """`first` is the 1 in `vector 1..N of T`."""
+
+    first: Expression | None
+    length: Expression
+    item: TypeExpression
+    span: Span
+
+
+TypeExpression: TypeAlias = NamedType | TupleOf | VectorOf
 
 
 class Ports(NamedTuple):
@@ -97,6 +175,7 @@ class Ports(NamedTuple):
 
 class Rule(NamedTuple):
     pattern: Expression
+    guard: Expression | None
     result: Expression
     span: Span
 
@@ -106,6 +185,7 @@ class Body(NamedTuple):
 
     inputs: list[Ports]
     outputs: list[Ports]
+    within: Span | None
     fair: bool
     rules: list[Rule]
     span: Span
@@ -160,7 +240,66 @@ class Property(NamedTuple):
     value: Expression
 
 
-Declaration: TypeAlias = Box | BoxWiring | Wire | Stream | Alias | Define | Property
+class Constant(NamedTuple):
+    name: Name
+    type: TypeExpression | None
+    value: Expression
+
+
+class Variant(NamedTuple):
+    name: Name
+    fields: list[TypeExpression]
+
+
+class Data(NamedTuple):
+    name: Name
+    variants: list[Variant]
+
+
+class Signature(NamedTuple):
+    """The types of a function's arguments, and then of its result."""
+
+    name: Name
+    types: list[TypeExpression]
+
+
+class Function(NamedTuple):
+    name: Name
+    clause: Clause
+
+
+class Template(NamedTuple):
+    name: Name
+    parameters: list[Name]
+    body: Body
+
+
+class Instance(NamedTuple):
+    """`instantiate`, or `replicate` if `of_box`. With `copies`, the names are numbered."""
+
+    of_box: bool
+    original: Name
+    arguments: list[Expression]
+    name: Name
+    copies: Expression | None
+
+
+class Loop(NamedTuple):
+    range: Range
+    exceptions: list[Expression]
+    body: list[Declaration]
+
+
+Declaration: TypeAlias = (
+    Box | BoxWiring | Wire | Stream | Alias | Define | Property
+    | Constant | Data | Signature | Function | Template | Instance | Loop
+)  # fmt: skip
+
+
+def ungrouped(node: Expression) -> Expression:
+    while isinstance(node, Group):
+        node = node.inner
+    return node
 
 
 def children(node: tuple[object, ...]) -> list[tuple[object, ...]]:
@@ -172,3 +311,11 @@ def children(node: tuple[object, ...]) -> list[tuple[object, ...]]:
         elif isinstance(field, tuple) and not isinstance(field, Span):
             found.append(field)
     return found
+
+
+def walk(node: tuple[object, ...]) -> Iterator[tuple[object, ...]]:
+    """A node and all that is under it, in no particular order."""
+    waiting = [node]
+    while waiting:
+        yield (current := waiting.pop())
+        waiting += children(current)

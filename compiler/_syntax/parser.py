@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label
 from humec._diagnostics.source import Source
-from humec._syntax import declaration_rules, expression_rules, nodes  # noqa: F401
+from humec._syntax import declaration_rules, expression_rules, nodes, pattern_rules  # noqa: F401
 from humec._syntax.grammar import grammar
 from humec._syntax.lalr import Unexpected
 from humec._syntax.lexer import BadSyntax, Tokens
@@ -25,7 +25,10 @@ def parse(source: Source) -> list[nodes.Declaration]:
             from humec._syntax.recovery import diagnose
 
             problem, position = diagnose(source, tokens.declaration_start, error)
-            problems.setdefault(problem.labels, problem)
+            # After starting again inside a loop's block, its closing brace is no new mistake.
+            if not (problems and source.text.startswith("}", problem.labels[0].span.start)):
+                is_feature = problem.code == "E0104"
+                problems.setdefault(problem.message if is_feature else problem.labels, problem)
         else:
             if problems:
                 break

@@ -10,13 +10,22 @@ from humec._diagnostics.diagnostic import Diagnostic, Label, did_you_mean
 from humec._diagnostics.source import Source, Span
 from humec._syntax.lalr import Token, Unexpected, span_of
 from humec._syntax.lexer import BadSyntax, scan
-from humec._syntax.vocabulary import DECLARATION_WORDS, RESERVED, spelling
+from humec._syntax.vocabulary import (
+    DECLARATION_WORDS,
+    OPENING_WORDS,
+    PROPERTY_WORDS,
+    RESERVED,
+    UNSUPPORTED,
+    spelling,
+    unsupported_feature,
+)
 
 _COMPARISONS = {"EQ", "NE", "LT", "LE", "GT", "GE"}
-_CLOSERS = ["ARROW", "RPAREN", "COMMA", "BAR", "SEMI"]
+_CLOSERS = ["THEN", "ELSE", "OF", "IN", "TO", "ARROW", "RPAREN", "RVECTOR", "COMMA", "BAR", "SEMI"]
 _LOOKALIKES = {
     "–": "-", "—": "-", "≠": "!=", "≤": "<=", "≥": ">=", "∧": "&&", "∨": "||", "¬": "!",
-    "⇒": "->", "◊": "<>", "&": "&&", "´": "'", "`": "'", "；": ";", "，": ",",
+    "⇒": "->", "◊": "<>", "&": "&&",
+    "/": "div", "%": "mod", "´": "'", "`": "'", "；": ";", "，": ",",
 }  # fmt: skip
 
 
@@ -34,13 +43,32 @@ def diagnose(
         read.append(token)
         if token.lexpos >= offset:
             break
+    if (unsupported := _unsupported(read)) is not None:
+        return _diagnostic(source, unsupported), _next_declaration(source, read, rest)
     for previous, token in pairwise(read):
         if _starts_declaration(source, previous, token, read[0]) and _is_complete(previous):
             return _missing_semicolon(source, previous), token.lexpos
     if isinstance(error, Unexpected):
         error = _explain(source, error, read)
-    problem = Diagnostic(error.code, error.message, source, (Label(error.span),), error.fix)
-    return problem, _next_declaration(source, read, rest)
+    return _diagnostic(source, error), _next_declaration(source, read, rest)
+
+
+def _diagnostic(source: Source, error: BadSyntax) -> Diagnostic:
+    return Diagnostic(error.code, error.message, source, (Label(error.span),), error.fix)
+
+
+def _unsupported(read: list[Token]) -> BadSyntax | None:
+    """Most such words are fine names, so they count only first, or close to the error."""
+    words = {token.value for token in read}
+    for token in [read[0], *read[-4:]]:
+        word = "float" if token.type == "FLOAT" else token.value
+        is_list = word == "[]" or (word == ":" and not words.isdisjoint(["match", "fair", "="]))
+        if is_list and words.isdisjoint(PROPERTY_WORDS):
+            word = "["
+        if word in UNSUPPORTED:
+            message, fix = unsupported_feature(UNSUPPORTED[word])
+            return BadSyntax("E0104", message, span_of(token), fix)
+    return None
 
 
 def _column(source: Source, token: Token) -> int:
@@ -56,7 +84,7 @@ def _starts_declaration(source: Source, previous: Token, token: Token, first: To
 
 
 def _is_complete(last: Token) -> bool:
-    return last.type in ("NAME", "NUMBER", "CHAR", "STRING", "RPAREN", "STAR")
+    return last.type in ("NAME", "NUMBER", "CHAR", "STRING", "RPAREN", "STAR", "RVECTOR", "RBRACE")
 
 
 def _missing_semicolon(source: Source, last: Token) -> Diagnostic:
@@ -79,6 +107,14 @@ def _next_declaration(source: Source, read: list[Token], rest: Iterator[Token]) 
 
 def _explain(source: Source, error: Unexpected, read: list[Token]) -> BadSyntax:
     token, expected = error.token, error.expected
+    first = read[0]
+    # Any other word at the start is read as a function's name, so the error shows only later.
+    if first.value not in DECLARATION_WORDS and all(each.type != "EQUALS" for each in read[:-1]):
+        meant = did_you_mean(first.value, sorted(DECLARATION_WORDS))
+        if meant and first.type == "NAME" and len(first.value) > 2:
+            return BadSyntax(
+                "E0102", f"`{first.value}` starts no declaration", span_of(first), meant
+            )
     if token is None:
         end = span_of(read[-1]).end
         return BadSyntax("E0102", f"expected {_list(expected)}, but the file ends", Span(end, end))
@@ -101,10 +137,10 @@ def _stray(source: Source, token: Token) -> BadSyntax:
     code = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
     shown = f"`{character}`" if character.isascii() and character.isprintable() else code
     hint = None
-    if character in _LOOKALIKES:
-        hint = f"did you mean `{_LOOKALIKES[character]}`?"
-    elif character == "#" or source.text.startswith(("//", "/*"), span.start):
+    if character == "#" or source.text.startswith(("//", "/*"), span.start):
         hint = "comments start with `--`, or lie between `{-` and `-}`"
+    elif character in _LOOKALIKES:
+        hint = f"did you mean `{_LOOKALIKES[character]}`?"
     elif character == "\0":
         hint = "save the file as UTF-8 text"
     return BadSyntax("E0101", f"unexpected character {shown}", span, hint)
@@ -121,7 +157,19 @@ def _fix(source: Source, token: Token, expected: set[str], read: list[Token]) ->
     if token.type == "EQUALS" and "EQ" in expected:
         is_arrow = source.text.startswith("=>", token.lexpos)
         return "did you mean `implies`?" if is_arrow else "compare with `==`"
-    if "BOX" in expected and "->" in source.line(source.position(token.lexpos)[0]):
+    if token.type == "EQUALS" and len(read) == 2 and read[0].value not in DECLARATION_WORDS:
+        return f"write `constant {read[0].value} = ...`"
+    if token.value in OPENING_WORDS:
+        return f"as an operand, `{token.value}` needs brackets round it"
+    if token.type == "RVECTOR" or any(each.type == "LVECTOR" for each in read[-3:-1]):
+        return "`<<` and `>>` enclose a vector; to shift, write `lshl x 1` or `lshr x 1`"
+    if read[0].value == "data" and token.type in ("NUMBER", "OF"):
+        return "put a field's type in brackets, as in `Push (word 8)`"
+    if "ELSE" in expected:
+        return "every `if` has an `else`; for a port, `else *` writes nothing"
+    if read[0].value not in DECLARATION_WORDS and "->" in source.line(
+        source.position(token.lexpos)[0]
+    ):
         return "separate rules with `|`; only the last one ends in `;`"
     if token.type in ("EQUALS", "COLON", "HASTYPE"):
         wanted = [each for each in ("ARROW", "HASTYPE", "COLON", "EQUALS") if each in expected]
@@ -137,8 +185,14 @@ def _fix(source: Source, token: Token, expected: set[str], read: list[Token]) ->
 def _list(expected: set[str]) -> str:
     if "BOX" in expected:
         return "a declaration, such as `box`, `wire` or `stream`"
-    if "NUMBER" in expected and "CHAR" in expected and "SEMI" not in expected:
+    if (
+        "NUMBER" in expected
+        and "CHAR" in expected
+        and expected.isdisjoint(["AND", "ARROW", "COMMA"])
+    ):
         return "an expression" if "NOT" in expected else "a pattern"
+    if "ANY" in expected:
+        expected = expected & {*_CLOSERS, "EQUALS", "WHEN"}
     names = {"NAME": "a name", "NUMBER": "a number", "STRING": "a string in quotes"}
     if "AND" in expected:
         shown = ["an operator", *(f"`{spelling(each)}`" for each in _CLOSERS if each in expected)]

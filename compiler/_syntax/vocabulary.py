@@ -6,7 +6,12 @@ RESERVED = frozenset(["box", "wire", "stream", "type", "match", "fair"])
 PROPERTY_WORDS = frozenset(["invariant", "property", "never", "progress", "define"])
 """These start the declarations in which `TEMPORAL_WORDS` and `OBSERVERS` count."""
 
-DECLARATION_WORDS = PROPERTY_WORDS | {"box", "wire", "stream", "type"}
+DECLARATION_WORDS = PROPERTY_WORDS | {
+    "box", "wire", "stream", "type", "constant", "data", "template", "instantiate", "replicate",
+    "for",
+}  # fmt: skip
+OPENING_WORDS = frozenset(["if", "let", "case"])
+"""Keywords wherever an expression could start, even if these ones would need brackets there."""
 TEMPORAL_WORDS = frozenset(["always", "eventually", "until"])
 OBSERVERS = frozenset(["present", "fired", "blocked"])
 
@@ -14,7 +19,9 @@ KEYWORDS = (
     RESERVED
     | DECLARATION_WORDS
     | TEMPORAL_WORDS
-    | {"in", "out", "from", "to", "initially", "trace", "not", "implies"}
+    | OPENING_WORDS
+    | {"in", "out", "from", "to", "initially", "trace", "not", "implies", "then", "else", "of"}
+    | {"when", "div", "mod", "as", "vector", "except", "within"}
 )
 """Apart from the reserved ones, each is a keyword only where the grammar could take it."""
 
@@ -23,16 +30,42 @@ SIGNS = {
     "::": "HASTYPE", ":": "COLON", "=": "EQUALS", "->": "ARROW", "→": "ARROW", "−>": "ARROW",
     "*": "STAR", "+": "PLUS", "-": "MINUS", "−": "MINUS",
     "==": "EQ", "!=": "NE", "<": "LT", "<=": "LE", ">": "GT", ">=": "GE",
+    "**": "POWER", "++": "JOIN", "^|": "BITOR", "^": "XOR", "^&": "BITAND", "~": "INVERT",
+    "@": "AT", "<<": "LVECTOR", ">>": "RVECTOR", "..": "DOTS", "{": "LBRACE",
     "&&": "AND", "||": "OR", "!": "NOT", "<->": "IFF", "<−>": "IFF", "↔": "IFF",
     "[]": "ALWAYS", "□": "ALWAYS", "<>": "EVENTUALLY", "◇": "EVENTUALLY", "♦": "EVENTUALLY",
 }  # fmt: skip
 
+UNSUPPORTED = {
+    **dict.fromkeys(["exception", "raise", "handle", "handles"], "exceptions"),
+    "timeout": "timeouts",
+    **dict.fromkeys(["float", "fixed", "double", "real"], "floating-point numbers"),
+    **dict.fromkeys(["[", "]", "list", "hd", "tl"], "lists"),
+    **dict.fromkeys(["import", "module", "export"], "modules"),
+    **dict.fromkeys(["\\", "λ"], "anonymous functions"),
+}
+"""Signs of the parts of full Hume that have no finite state, by the feature's name."""
+
 _SPELLINGS = {
     **{kind: sign for sign, kind in reversed(SIGNS.items())},
     **{word.upper(): word for word in KEYWORDS},
+    "RBRACE": "}",
+    "RSPLICE": "}",
 }
 
 
 def spelling(token_type: str) -> str | None:
     """The usual way to write a word or sign."""
     return _SPELLINGS.get(token_type)
+
+
+def unsupported_feature(feature: str) -> tuple[str, str | None]:
+    """The message for something outside the language, and what to use instead."""
+    instead = {
+        "exceptions": "return a `data` value that has a constructor for the error",
+        "timeouts": "count cycles in a box",
+        "floating-point numbers": "use scaled integers",
+        "lists": "use a vector: `vector 4 of T`, `<<a, b>>` and `v @ 1`",
+        "recursive definitions": "use `<<e for i = 1 to N>>`, or let a box take a step each cycle",
+    }
+    return f"{feature} are not part of HW-Hume", instead.get(feature)

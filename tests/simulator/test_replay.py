@@ -202,7 +202,8 @@ def test_a_file_that_is_no_trace(write, text):
 
 def test_a_schedule_that_contradicts_the_trace_is_refused(write):
     trace = write(
-        '{"version": 1, "cycles": [{}], "loop": null, "schedule": "sequential"}', "t.json"
+        '{"version": 1, "cycles": [{}], "loop": null, "check": "deadlock", "kind": "deadlock", "schedule": "sequential"}',
+        "t.json",
     )
     done = humec_run(write(SMALL), "--replay", trace, "--schedule", "superstep")
     assert (done.code, "sequential schedule" in done.err) == (2, True)

@@ -1,0 +1,83 @@
+"""Calls of functions, which are inlined and typed afresh each time, and of constructors."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from humec._check.branches import first_fitting
+from humec._check.builtins import BUILT_IN
+from humec._check.constructors import check_arity, construct
+from humec._check.effects import NO_EFFECTS, Effects
+from humec._check.program import Function
+from humec._check.reporter import Abandoned, Circumstance
+from humec._check.values import Scope, Value, common_type, item_of
+from humec._ir.types import Type
+from humec._syntax import nodes
+
+if TYPE_CHECKING:
+    from humec._check.evaluator import Evaluator
+
+
+def call(evaluator: Evaluator, node: nodes.Call, scope: Scope, hint: Type | None) -> Value:
+    program, name = evaluator.program, evaluator.spell(node.function, scope)
+    if name in program.functions:
+        return _inline(evaluator, program.functions[name], node, scope, hint)
+    if name in BUILT_IN:
+        arity, function = BUILT_IN[name]
+        check_arity(evaluator.reporter, node, arity, "argument")
+        return function(evaluator, node, scope, item_of(hint))
+    if name in scope or name in program.constants:
+        fix = "is an operator, a `,` or a `|` missing after it?"
+        raise evaluator.reporter.error("E0218", f"`{name}` is not a function", node.span, fix=fix)
+    if not name[0].isupper():
+        known = [*program.functions, *BUILT_IN]
+        raise evaluator.reporter.unknown("function", name, node.function.span, known)
+    return construct(evaluator, node, scope)
+
+
+def _inline(
+    evaluator: Evaluator, function: Function, node: nodes.Call, scope: Scope, hint: Type | None
+) -> Value:
+    program, reporter, name = evaluator.program, evaluator.reporter, function.name.text
+    if function.is_wrong:
+        raise Abandoned
+    check_arity(reporter, node, len(function.clauses[0].patterns), "argument")
+    callee = evaluator
+    if name in program.signatures:
+        *types, hint = program.signatures.get(name, node.span)
+        arguments = [
+            evaluator.expect(a, scope, t) for a, t in zip(node.arguments, types, strict=True)
+        ]
+        callee = evaluator.for_rules()  # Its types are given, so it wraps even in a property.
+    else:
+        arguments = [evaluator.evaluate(argument, scope) for argument in node.arguments]
+    program.spend(sum(len(argument.leaves) for argument in arguments) // 64, node.span)
+    key = name, tuple(arguments), hint, callee.exact
+    if key not in program.calls:
+        reporter.circumstance = Circumstance(
+            node.span, "in this call", outer := reporter.circumstance
+        )
+        try:
+            program.calls[key] = apply(callee, function, arguments, hint)
+        finally:
+            reporter.circumstance = outer
+    value, effects = program.calls[key]
+    evaluator.perform(effects)
+    return value
+
+
+def apply(
+    evaluator: Evaluator, function: Function, arguments: list[Value], hint: Type | None
+) -> tuple[Value, Effects]:
+    """With a signature, `hint` is its result's type."""
+    name = function.name
+    outer, evaluator.effects = evaluator.effects, NO_EFFECTS
+    try:
+        failure = f"no clause of `{name.text}` fits", name.span
+        value = first_fitting(evaluator, function.clauses, arguments, {}, hint, failure)
+        if hint and name.text in evaluator.program.signatures:
+            span = function.clauses[0].value.span
+            value = evaluator.convert(value, common_type(hint, value.type), span)
+        return value, evaluator.effects
+    finally:
+        evaluator.effects = outer

@@ -1,0 +1,56 @@
+"""Text for output, and the `++` that joins it."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from humec._check import vectors
+from humec._check.values import Integer, Scope, Value
+from humec._ir.graph import Graph
+from humec._ir.terms import Term
+from humec._ir.types import BOOL, CHAR, STRING, DataType, TupleType, VectorType
+from humec._syntax import nodes
+
+if TYPE_CHECKING:
+    from humec._check.evaluator import Evaluator
+
+
+def join(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:
+    """Two strings or characters, or two vectors, end to end."""
+    sides = [(evaluator.evaluate(side, scope), side.span) for side in (node.left, node.right)]
+    items, spans = [], []
+    for value, span in sides:
+        if not isinstance(value.type, VectorType):
+            break
+        items += value.split(value.type.items)
+        spans += [span] * value.type.length
+    else:
+        evaluator.program.spend(len(items), node.span)
+        return vectors.vector(evaluator, items, spans, node.span)
+    left, right = [
+        text_of(
+            evaluator.graph, value if value.type == CHAR else evaluator.convert(value, STRING, span)
+        )
+        for value, span in sides
+    ]
+    return Value(STRING, (evaluator.graph.join(left, right),))
+
+
+def text_of(graph: Graph, value: Value) -> Term:
+    """The parts of a value, run together."""
+    type_ = value.type
+    if isinstance(type_, Integer):
+        return graph.show(value.term, "signed" if type_.signed else "unsigned")
+    if isinstance(type_, TupleType | VectorType):
+        return reduce(graph.join, [text_of(graph, item) for item in value.split(type_.items)])
+    if isinstance(type_, DataType):
+        text = graph.text("")
+        for tag, (name, fields, offset) in enumerate(type_.constructors):
+            parts = [text_of(graph, field) for field in value.split(fields, offset)]
+            own = reduce(graph.join, parts, graph.text(name))
+            text = graph.ite(graph.equals(value.term, tag), own, text) if tag else own
+        return text
+    if type_ == BOOL:
+        return graph.ite(value.term, graph.text("true"), graph.text("false"))
+    return graph.show(value.term, "char") if type_ == CHAR else value.term

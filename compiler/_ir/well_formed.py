@@ -1,0 +1,32 @@
+"""Which leaves are the layout of some value. Only `data` types have leaves that are not."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from humec._ir.graph import Graph
+from humec._ir.terms import TRUE, Term
+from humec._ir.types import DataType, TupleType, Type, VectorType
+
+
+def well_formed(graph: Graph, type_: Type, leaves: Sequence[Term]) -> Term:
+    if isinstance(type_, TupleType | VectorType):
+        return _all_well_formed(graph, type_.items, leaves)
+    if not isinstance(type_, DataType):
+        return TRUE
+    tag, last = leaves[0], len(type_.constructors) - 1
+    conditions = [graph.not_(graph.ult(graph.const(last, tag.width), tag))]
+    for number, (_, fields, offset) in enumerate(type_.constructors):
+        own = leaves[offset : offset + sum(len(field.widths) for field in fields)]
+        unused = graph.all([graph.equals(leaf, 0) for leaf in own])
+        used = _all_well_formed(graph, fields, own)
+        conditions.append(graph.ite(graph.equals(tag, number), used, unused))
+    return graph.all(conditions)
+
+
+def _all_well_formed(graph: Graph, types: Sequence[Type], leaves: Sequence[Term]) -> Term:
+    conditions, offset = [], 0
+    for type_ in types:
+        conditions.append(well_formed(graph, type_, leaves[offset : offset + len(type_.widths)]))
+        offset += len(type_.widths)
+    return graph.all(conditions)
