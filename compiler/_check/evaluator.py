@@ -134,6 +134,8 @@ class Evaluator:
         return number
 
     def integer(self, value: Value, span: Span) -> Value:
+        if isinstance(value.type, Omissible):
+            raise self._mismatch(value.type, BOOL, span)
         if not isinstance(value.type, Integer):
             fix = (
                 "use `&&`, `||`, `not` or `!=`, or convert it with `as`"

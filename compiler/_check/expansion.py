@@ -35,6 +35,8 @@ class _Unroller:
         self._evaluator = Evaluator(program)
         self._expansions = 0
         self._boxes = 0
+        self._turns_ahead = 1
+        """How often the loops round this one will still come here."""
         self.result: list[Expanded] = []
 
     def add(self, body: list[nodes.Declaration], scope: Scope, outer: Circumstance | None) -> None:
@@ -57,21 +59,34 @@ class _Unroller:
             for each in (first, last, *loop.exceptions)
         ]
         turns = max(0, high - low + 1)
-        self._expansions += turns * max(1, len(loop.body))
-        self._boxes += turns * sum(
-            isinstance(each, nodes.Box | nodes.Instance) for each in loop.body
-        )
-        if self._boxes > MAX_BOXES:
-            raise program.reporter.too_big(f"this makes more than {MAX_BOXES:,} boxes", last.span)
-        if self._expansions > MAX_EXPANSIONS:
-            message = f"loops make more than {MAX_EXPANSIONS:,} declarations"
-            raise program.reporter.too_big(message, last.span)
+        self._count(loop, turns, is_same_each_time=scope.keys().isdisjoint(_names([first, last])))
+        ahead, left_out = self._turns_ahead, set(skipped)
         for number in range(low, high + 1):
-            if number not in skipped:
+            if number not in left_out:
+                self._turns_ahead = ahead * max(1, high + 1 - number - len(left_out))
                 program.allowance += STEPS_PER_DECLARATION * len(loop.body)
                 inner = {**scope, index.text: Fixed(*literal(program.graph, number))}
-                self.add(
-                    loop.body,
-                    inner,
-                    Circumstance(index.span, f"when {index.text} = {number}", outer),
-                )
+                turn = Circumstance(index.span, f"when {index.text} = {number}", outer)
+                self.add(loop.body, inner, turn)
+        self._turns_ahead = ahead
+
+    def _count(self, loop: nodes.Loop, turns: int, *, is_same_each_time: bool) -> None:
+        """Refuse as soon as it is plain that a limit will be passed."""
+        boxes = turns * sum(isinstance(each, nodes.Box | nodes.Instance) for each in loop.body)
+        expansions = turns * max(1, len(loop.body))
+        if not is_same_each_time:
+            self._turns_ahead = 1
+        for made, limit, what in [
+            (self._boxes + boxes * self._turns_ahead, MAX_BOXES, "boxes"),
+            (self._expansions + expansions * self._turns_ahead, MAX_EXPANSIONS, "declarations"),
+        ]:
+            if made > limit:
+                message = f"loops make more than {limit:,} {what}"
+                raise self._program.reporter.too_big(message, loop.range.last.span)
+        self._boxes += boxes
+        self._expansions += expansions
+
+
+def _names(bounds: list[nodes.Expression]) -> list[str]:
+    found = (each for bound in bounds for each in nodes.walk(bound))
+    return [each.text for each in found if isinstance(each, nodes.Name)]

@@ -14,6 +14,7 @@ from humec._cli.common import (
 from humec._diagnostics.diagnostic import HumecError, plural
 from humec._diagnostics.render import printable
 from humec._hooks.registry import Registry
+from humec._syntax.limits import MAX_DIAGNOSTICS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +30,9 @@ def execute(arguments: Namespace, registry: Registry) -> int:
         except HumecError as error:
             codes.append(report(error))
         else:
-            show_diagnostics(warnings)
+            show_diagnostics(warnings[:MAX_DIAGNOSTICS])
             note = f", {plural(len(warnings), 'warning')}" if warnings else ""
+            if len(warnings) > MAX_DIAGNOSTICS:
+                note += f" (the first {MAX_DIAGNOSTICS} are shown)"
             print(f"{printable(path)}: ok{note}", flush=True)
     return worst_exit_code(codes)

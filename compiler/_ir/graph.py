@@ -42,7 +42,12 @@ class Graph:
         return self._intern("const", width, (), number & ((1 << width) - 1))
 
     def var(self, name: Hashable, width: int) -> Term:
-        return self._intern("var", width, (), name)
+        # Named tuples of different classes can be equal, and must not be one variable.
+        key = (type(name), name, width)
+        term = self._terms.get(key)
+        if term is None:
+            term = self._terms[key] = Term("var", width, (), name)
+        return term
 
     def choice(self, name: Hashable, width: int, care: Term = TRUE) -> Term:
         if care is FALSE:
@@ -252,6 +257,8 @@ class Graph:
                 return self.slice(args[0], term.value, term.width)
             case "zext" | "sext":
                 return self.resize(args[0], term.width, term.op == "sext")
+            case "var":
+                return self.var(term.value, term.width)
             case "choice":
                 return self.choice(term.value, term.width, args[0])
         return self._intern(term.op, term.width, tuple(args), term.value)

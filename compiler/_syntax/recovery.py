@@ -60,9 +60,15 @@ def _diagnostic(source: Source, error: BadSyntax) -> Diagnostic:
 def _unsupported(read: list[Token]) -> BadSyntax | None:
     """Most such words are fine names, so they count only first, or close to the error."""
     words = {token.value for token in read}
+    in_rules = not words.isdisjoint(["match", "fair"])
+    is_function = (
+        read[0].value not in DECLARATION_WORDS
+        and "in" not in words
+        and not words.isdisjoint(["(", "="])
+    )
     for token in [read[0], *read[-4:]]:
         word = "float" if token.type == "FLOAT" else token.value
-        is_list = word == "[]" or (word == ":" and not words.isdisjoint(["match", "fair", "="]))
+        is_list = word == "[]" or (word == ":" and (in_rules or is_function))
         if is_list and words.isdisjoint(PROPERTY_WORDS):
             word = "["
         if word in UNSUPPORTED:
@@ -183,7 +189,7 @@ def _fix(source: Source, token: Token, expected: set[str], read: list[Token]) ->
 
 
 def _list(expected: set[str]) -> str:
-    if "BOX" in expected:
+    if "BOX" in expected or not expected:
         return "a declaration, such as `box`, `wire` or `stream`"
     if (
         "NUMBER" in expected
