@@ -102,8 +102,9 @@ def _observer(context: Context, probes: Probes) -> Step:
 def _prints(graph: Graph, network: Network) -> list[Print]:
     signals = {}
     for signal in output_signals(network):
-        widths = network.wires[signal.owner].type.widths
-        signals[signal] = graph.var(signal, 1 if signal.kind == "take" else widths[signal.detail])
+        is_value = signal.kind == "take_value"
+        width = network.wires[signal.owner].type.widths[signal.detail] if is_value else 1
+        signals[signal] = graph.var(signal, width)
     return output_prints(network, signals)
 
 

@@ -16,10 +16,12 @@ from humec.passes._promela.step import Print
 _GROUP_DIGITS = 6
 _GROUP_BITS = 20
 _LONGEST_FORMAT = 60
+_FAULT = Signal("fault", 0)
 
 
 def output_signals(network: Network) -> list[Signal]:
-    return [
+    can_fail = any(box.behaviour.can_fail for box in network.boxes)
+    return [_FAULT] * can_fail + [
         signal
         for stream in network.streams
         if not stream.is_input
@@ -34,10 +36,13 @@ def _leaf_signals(network: Network, stream: Stream) -> list[Signal | None]:
 
 def output_prints(network: Network, signals: Mapping[Signal, Term]) -> list[Print]:
     """`signals` holds the `output_signals`. A Machine knows no string, so each shows as `...`."""
-    writer = _Writer()
+    writer, graph = _Writer(), Graph()
+    # A run-time error in a box ends the run before that cycle's outputs.
+    failed = signals.get(_FAULT, FALSE)
     for stream in network.streams:
         if not stream.is_input:
-            kind, taken = network.wires[stream.wire].type, signals[Signal("take", stream.wire)]
+            kind = network.wires[stream.wire].type
+            taken = graph.without(signals[Signal("take", stream.wire)], failed)
             leaves = [signals[each] if each else FALSE for each in _leaf_signals(network, stream)]
             is_text = _holds_text(kind)
             writer.value(taken, kind, leaves, "" if is_text else " ")
