@@ -82,6 +82,7 @@ class _RuleChecker:
             guard = self._evaluator.convert(value, BOOL, rule.guard.span).term
             guard_fault = effects.fault
         value, effects = self._evaluator.isolate(rule.result, scope, self._whole)
+        self._evaluator.warn_if_wrapped(rule.result, scope, value)
         if len(self._outputs) > 1:
             given = len(value.type.items) if isinstance(value.type, TupleType) else 1
             self._count(given, "result", self._outputs, "output", rule.result.span)

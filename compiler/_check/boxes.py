@@ -9,7 +9,8 @@ from humec._check.evaluator import Evaluator
 from humec._check.program import Program
 from humec._check.reporter import Circumstance
 from humec._check.topology import Topology
-from humec._check.values import Fixed, Scope
+from humec._check.type_names import as_type_name
+from humec._check.values import Fixed, Scope, TypeArgument
 from humec._diagnostics.diagnostic import Label, plural
 from humec._diagnostics.source import Span
 from humec._ir.network import Behaviour
@@ -84,11 +85,11 @@ class Boxes:
             raise self._reporter.unknown("template", wanted, span, self._templates)
         template = self._templates[wanted]
         if len(node.arguments) != len(template.parameters):
-            takes = plural(len(template.parameters), "constant")
+            takes = plural(len(template.parameters), "argument")
             message = f"`{wanted}` takes {takes}, not {len(node.arguments)}"
             raise self._reporter.error("E0218", message, span, Label(template.name.span))
         constants = {
-            parameter.text: Fixed(*self._evaluator.constant(argument, scope, "an argument"))
+            parameter.text: self._argument(argument, scope)
             for parameter, argument in zip(template.parameters, node.arguments, strict=True)
         }
         outer = self._reporter.circumstance
@@ -99,6 +100,11 @@ class Boxes:
             return self._check(template.body, constants)
         finally:
             self._reporter.circumstance = outer
+
+    def _argument(self, node: nodes.Expression, scope: Scope) -> Fixed:
+        if type_ := as_type_name(self._evaluator, node, scope):
+            return TypeArgument(type_, ())
+        return Fixed(*self._evaluator.constant(node, scope, "an argument"))
 
     def _check(self, body: nodes.Body, scope: Scope) -> Behaviour | None:
         if scope and body.span not in self._mentions:

@@ -35,6 +35,8 @@ def conditional(evaluator: Evaluator, node: nodes.If, scope: Scope, hint: Type |
     for taken, branch in ((test, node.then), (evaluator.graph.not_(test), node.otherwise)):
         value, effects = evaluator.isolate(branch, scope, hint)
         evaluator.perform(effects, taken)
+        if taken is not FALSE:
+            evaluator.warn_if_wrapped(branch, scope, value)
         branches.append(_Branch(taken, value, branch.span))
     return _choose(evaluator, branches)
 

@@ -31,7 +31,7 @@ class Definitions(Generic[T]):
         self.spans[name] = span
         self._makers[name] = make
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self.spans
 
     def __iter__(self) -> Iterator[str]:

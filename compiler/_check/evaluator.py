@@ -16,6 +16,7 @@ from humec._check.values import (
     Mismatch,
     Omissible,
     Scope,
+    TypeArgument,
     Unsized,
     Value,
     common_type,
@@ -102,12 +103,28 @@ class Evaluator:
         return self.observe(node, scope)
 
     def expect(self, node: nodes.Expression, scope: Scope, wanted: Type) -> Value:
-        return self.convert(self.evaluate(node, scope, wanted), wanted, node.span)
+        value = self.evaluate(node, scope, wanted)
+        self.warn_if_wrapped(node, scope, value)
+        return self.convert(value, wanted, node.span)
 
     def settle(self, node: nodes.Expression, scope: Scope, wanted: Type) -> Value:
         """As `expect`, but where there is a `*` it stays."""
         value = self.evaluate(node, scope, wanted)
+        self.warn_if_wrapped(node, scope, value)
         return self.convert(value, common_type(wanted, value.type), node.span)
+
+    def warn_if_wrapped(self, node: nodes.Expression, scope: Scope, value: Value) -> None:
+        """At `word 8`, `2 ** 8` is 0. Ask only of whole results: `2 ** 8 - 1` comes out right."""
+        node = nodes.ungrouped(node)
+        if (
+            isinstance(node, nodes.Binary)
+            and isinstance(value.type, IntType)
+            and value.term.op == "const"
+        ):
+            meant = self.isolate(node, scope)[0].number()
+            if meant != value.number():
+                message = f"{meant} wraps round to {value.number()} in {value.type}"
+                self.reporter.warn("W0206", message, node.span)
 
     def constant(
         self, node: nodes.Expression, scope: Scope, what: str, hint: Type | None = None
@@ -189,6 +206,8 @@ class Evaluator:
     def lookup(self, node: nodes.Name, scope: Scope) -> Value:
         name, program = self.spell(node, scope), self.program
         if name in scope:
+            if isinstance(scope[name], TypeArgument):
+                raise self.reporter.error("E0212", f"`{name}` is a type, not a value", node.span)
             return scope[name]
         if name in program.constants:
             return program.constants.get(name, node.span)

@@ -64,7 +64,8 @@ def infix(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | N
     evaluator.integer(left, node.left.span)
     evaluator.integer(right, node.right.span)
     if node.operator in ("div", "mod"):
-        _warn_if_wrapped(evaluator, node, scope, left, right)
+        evaluator.warn_if_wrapped(node.left, scope, left)
+        evaluator.warn_if_wrapped(node.right, scope, right)
     return calculate(evaluator, node.operator, left, right, (node.left.span, node.right.span), hint)
 
 
@@ -127,7 +128,8 @@ def _operands(
 
 def _comparison(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:
     left, right, effects = _operands(evaluator, node, scope, None)
-    _warn_if_wrapped(evaluator, node, scope, left, right)
+    evaluator.warn_if_wrapped(node.left, scope, left)
+    evaluator.warn_if_wrapped(node.right, scope, right)
     _warn_if_out_of_range(evaluator, node, left, right)
     left, right = unify(evaluator, left, right, (node.left.span, node.right.span))
     if has_string(left.type):
@@ -141,22 +143,6 @@ def _comparison(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value
     evaluator.program.spend(len(left.leaves), node.span)
     holds = arithmetic.compare(evaluator.graph, node.operator, left, right)
     return truth(evaluator.decide(holds, effects))
-
-
-def _warn_if_wrapped(
-    evaluator: Evaluator, node: nodes.Binary, scope: Scope, left: Value, right: Value
-) -> None:
-    """At `word 8`, `x < 2 ** 8` compares with 0. Sums and products come out right regardless."""
-    for side, value in ((nodes.ungrouped(node.left), left), (nodes.ungrouped(node.right), right)):
-        if (
-            isinstance(side, nodes.Binary)
-            and isinstance(value.type, IntType)
-            and value.number() is not None
-        ):
-            meant = evaluator.isolate(side, scope)[0].number()
-            if meant != value.number():
-                message = f"{meant} wraps round to {value.number()} in {value.type}"
-                evaluator.reporter.warn("W0206", message, side.span)
 
 
 def _warn_if_out_of_range(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from humec._check.constructors import constructor
@@ -96,7 +96,7 @@ class Matcher:
 
     def _equal(self, node: nodes.Expression, type_: Type, offset: int) -> None:
         evaluator = self._evaluator
-        known = [self._scope, evaluator.program.constants, ("true", "false")]
+        known: list[Container[str]] = [self._scope, evaluator.program.constants, ("true", "false")]
         if isinstance(node, nodes.Name) and not any(node.text in names for names in known):
             hint = did_you_mean(
                 node.text, [*evaluator.program.constructors, *evaluator.program.constants]

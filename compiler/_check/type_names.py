@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from humec._check.reporter import Reporter
-from humec._check.values import Scope
+from humec._check.values import Scope, TypeArgument
 from humec._diagnostics.source import Span
 from humec._ir.types import (
     BOOL,
@@ -39,6 +39,8 @@ def resolve_type(evaluator: Evaluator, node: nodes.TypeExpression, scope: Scope)
         length = evaluator.number(node.length, scope, "a vector's length", at_least=1)
         return vector_of(reporter, length, resolve_type(evaluator, node.item, scope), node.span)
     name = node.name.text
+    if node.size is None and isinstance(scope.get(name), TypeArgument):
+        return scope[name].type
     if node.size is None and name in declared:
         return declared.get(name, node.span)
     if name in _SIGNED:
@@ -48,6 +50,20 @@ def resolve_type(evaluator: Evaluator, node: nodes.TypeExpression, scope: Scope)
     if node.size:
         raise reporter.error("E0210", f"`{name}` takes no width", node.size.span)
     return _PLAIN[name]
+
+
+def as_type_name(evaluator: Evaluator, node: nodes.Expression, scope: Scope) -> Type | None:
+    """The type that a template's argument names, unless it is a value."""
+    program = evaluator.program
+    match nodes.ungrouped(node):
+        case nodes.Call(function=name, arguments=[size]) if name.text in _SIGNED:
+            return resolve_type(evaluator, nodes.NamedType(name, size, node.span), scope)
+        case nodes.Name(text=text) as name if (
+            text not in program.constants and text not in program.constructors
+        ):
+            if isinstance(scope.get(text), TypeArgument) or text in program.types or text in _PLAIN:
+                return resolve_type(evaluator, nodes.NamedType(name, None, node.span), scope)
+    return None
 
 
 def _integer(evaluator: Evaluator, node: nodes.NamedType, scope: Scope) -> Type:

@@ -82,6 +82,10 @@ class Fixed(Value):
     """A loop's index or a template's parameter. In a pattern it is a constant, not a variable."""
 
 
+class TypeArgument(Fixed):
+    """A type that was given to a template. It has no leaves."""
+
+
 Scope = Mapping[str, Value]
 
 OMITTED = Value(Omissible(None), (FALSE,))

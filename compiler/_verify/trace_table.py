@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from rich import box as frames
 from rich.cells import cell_len
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
@@ -21,6 +23,7 @@ from humec._verify.trace import Cycle, Naming, Trace
 
 _UNFOLDED, _HEAD, _TAIL, _AROUND_LOOP = 40, 8, 14, 4
 _MAX_WIDTH, _MAX_CELL, _GAP = 100, 28, 2
+_MAX_LISTED, _MAX_VALUE = 12, 200
 _ABSENT = "·"
 
 
@@ -59,7 +62,7 @@ class _Columns:
         name = self._network.boxes[box].name
         return _Column(f"blocked({name})", lambda c: "yes" if name in c.blocked else _ABSENT)
 
-    def _read_by(self, conditions: Sequence[Condition]) -> Iterator[_Column]:
+    def read_by(self, conditions: Sequence[Condition]) -> Iterator[_Column]:
         network = self._network
         signals: list[Signal] = [v.value for v in variables(each.term for each in conditions)]
         seen = set(signals)
@@ -87,8 +90,10 @@ class _Columns:
 
     def by_importance(self, check: Check | None, suspects: Sequence[int]) -> Iterator[_Column]:
         network = self._network
-        yield from (self._put(each.wire) for each in network.streams if each.is_input)
-        yield from self._read_by(list(check.conditions()) if check else [])
+        inputs = [self._put(each.wire) for each in network.streams if each.is_input]
+        yield from inputs[:1]
+        yield from self.read_by(list(check.conditions()) if check else [])
+        yield from inputs[1:]
         for box in suspects:
             yield from map(self._take, network.boxes[box].inputs)
             yield self._fired(box)
@@ -137,7 +142,7 @@ def cycle_table(
     suspects: Sequence[int],
     last_mark: str,
     width: int,
-) -> Table:
+) -> Group:
     """`suspects` are boxes whose ports deserve a column. `last_mark` labels the last cycle."""
     rows = _shown_rows(trace)
     cycles = [trace.cycles[row] for row in rows]
@@ -145,7 +150,8 @@ def cycle_table(
     marks = [_mark(row, last, trace.loop, last_mark) for row in rows]
     room = min(width, _MAX_WIDTH) - max(5, len(str(last + 1))) - max(map(len, marks)) - _GAP
     chosen: dict[str, list[str]] = {}
-    for title, cell in _Columns(network).by_importance(check, suspects):
+    columns = _Columns(network)
+    for title, cell in columns.by_importance(check, suspects):
         if room < _GAP + 3:
             break
         if title in chosen:
@@ -168,7 +174,26 @@ def cycle_table(
         is_failing = row == last and trace.loop is None and last_mark
         style = ("bold green" if trace.kind == "cover" else "bold red") if is_failing else ""
         table.add_row(*map(Text, texts), style=style)
-    return table
+    # What the check reads must be seen whole, at least where it fails.
+    read = {
+        title: cell(cycles[-1])
+        for title, cell in columns.read_by(list(check.conditions()) if check else [])
+    }
+    unseen = {
+        title: value for title, value in read.items() if chosen.get(title, [None])[-1] != value
+    }
+    if not unseen:
+        return Group(table)
+    return Group(table, Text(printable(f"In cycle {last + 1}: {listed(unseen)}.")))
+
+
+def listed(values: Mapping[str, str]) -> str:
+    shown = [
+        f"{name} = {value[:_MAX_VALUE]}{'…' * (len(value) > _MAX_VALUE)}"
+        for name, value in islice(values.items(), _MAX_LISTED)
+    ]
+    more = len(values) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
 def _mark(row: int, last: int, loop: int | None, last_mark: str) -> str:

@@ -12,9 +12,11 @@ from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.render import Styled, printable, render_labels
 from humec._ir.network import Network
 from humec._ir.properties import Check
+from humec._ir.shapes import shape_of
+from humec._runtime.values import spell
 from humec._verify.deadlock import Deadlock
-from humec._verify.trace import Trace
-from humec._verify.trace_table import cycle_table
+from humec._verify.trace import Cycle, Trace
+from humec._verify.trace_table import cycle_table, listed
 
 if TYPE_CHECKING:
     from humec._api.design import Design
@@ -43,9 +45,21 @@ def show_trace(console: Console, design: Design, trace: Trace, *, refutes: bool 
         headline = f"Run-time error in cycle {len(trace.cycles)}, in {error.subject}."
         pieces.append((f"{printable(headline)}\n", "bold"))
         pieces += render_labels(network.source, [Label(error.span, error.message)])
+        pieces += (_inputs_of(network, box, last) for box in suspects)
     if deadlock:
         pieces += deadlock.explain()
     console.print(Text.assemble(*pieces), end="", soft_wrap=True)
+
+
+def _inputs_of(network: Network, position: int, cycle: Cycle) -> Styled:
+    """What a box had when it met an error."""
+    box, values = network.boxes[position], cycle.waiting | cycle.ports
+    had = {
+        port.name: spell(shape_of(port.type), values[name])
+        for port in box.behaviour.inputs
+        if (name := f"{box.name}.{port.name}") in values
+    }
+    return printable(f"It had {listed(had) or 'no input'}.") + "\n", ""
 
 
 def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Styled]:

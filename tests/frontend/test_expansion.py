@@ -96,3 +96,11 @@ def test_functions_that_call_each_other_twice_do_not_blow_up():
 )
 def test_too_much_is_refused(text):
     assert {each.code for each in errors(text)} == {"E0105"}
+
+
+def test_a_template_may_take_types():
+    text = f"""{STREAMS} type Pair = (bool, char);
+    template Twice (T, U) in (x :: T) out (y :: (T, T, U)) match x -> (x, x, 255);
+    instantiate Twice (Pair, word 8) as b; wire b (input) (output);"""
+    assert outputs(text, [(True, "a")]) == [((True, "a"), (True, "a"), 255)]
+    assert [each.code for each in errors(text.replace("255", "U"))] == ["E0212"]

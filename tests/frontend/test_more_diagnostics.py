@@ -24,7 +24,11 @@ MISTAKES = {
     "no else": (rule("x -> if x == 0 then 1"), "E0102", ";"),
     "constant without its word": (beside("N = 3;"), "E0102", "="),
     "field without brackets": (beside("data D = A word 8;"), "E0102", "8"),
-    "mistake in a block": (beside("for i = 1 to 2 {\n  wire a b;\n  wire c to d;\n}"), "E0102", "b"),
+    "mistake in a block": (
+        beside("for i = 1 to 2 {\n  wire a b;\n  wire c to d;\n}"),
+        "E0102",
+        "b",
+    ),
     "exception": (
         rule("x -> raise Bad x\nhandle Bad y -> 0", "exception Bad :: Byte;"),
         "E0104",
@@ -39,9 +43,17 @@ MISTAKES = {
     "recursive data": (beside("data L = Nil | Cons Byte L;"), "E0104", "L"),
     "misspelt constructor": (rule("x -> (case Pop of Popp -> 0)", OP), "E0201", "Popp"),
     "misspelt function": (rule("x -> lshift x 1"), "E0201", "lshift"),
-    "loop runs off the end": (beside("for i = 1 to 9 invariant p{i}: fired(b{i});"), "E0201", "b{i}"),
+    "loop runs off the end": (
+        beside("for i = 1 to 9 invariant p{i}: fired(b{i});"),
+        "E0201",
+        "b{i}",
+    ),
     "constructor twice": (beside(OP + "data E = Pop;"), "E0202", "Pop"),
-    "user's type names": (rule("x -> x + w", "type Wide = int 9; constant w :: Wide = 1;"), "E0212", "w"),
+    "user's type names": (
+        rule("x -> x + w", "type Wide = int 9; constant w :: Wide = 1;"),
+        "E0212",
+        "w",
+    ),
     "number as guard": (rule("x when x -> x"), "E0212", "x"),
     "branches differ": (rule("x -> if x == 0 then x else Pop", OP), "E0212", "Pop"),
     "inside a call": (rule("x -> half true", "half v = v div 2;"), "E0212", "v"),
@@ -55,15 +67,23 @@ MISTAKES = {
         "E0211",
         "K",
     ),
-    "omission in a sum": (rule("x -> (if x == 0 then * else x) + 1"), "E0214", "(if x == 0 then * else x)"),
+    "omission in a sum": (
+        rule("x -> (if x == 0 then * else x) + 1"),
+        "E0214",
+        "(if x == 0 then * else x)",
+    ),
     "string input": (one_box("string", "bool", "_ -> true"), "E0216", "x"),
-    "string in a property": (one_box("bool", "string", '_ -> "a"', 'invariant p: b.y == "a";'), "E0216", "b.y"),
+    "string in a property": (
+        one_box("bool", "string", '_ -> "a"', 'invariant p: b.y == "a";'),
+        "E0216",
+        "b.y",
+    ),
     "variable exponent": (rule("x -> 2 ** x"), "E0217", "x"),
     "constant that fails": (beside("constant C = 1 div 0;"), "E0217", "1 div 0"),
     "argument count": (rule("x -> lshl (x, 1)"), "E0218", "lshl (x, 1)"),
     "field count": (rule("x -> (case Pop of Push -> 0)", OP), "E0218", "Push"),
     "type in a loop": (beside("for i = 1 to 2 type T = bool;"), "E0219", "T"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", MISTAKES)
@@ -77,6 +97,7 @@ def test_mistake(name, snapshot):
 WARNINGS = {
     "within": (rule("x -> x").replace("\nmatch", " within 500KB (400B)\nmatch"), "W0205"),
     "wrapped constant": (rule("x when x < 2 ** 8 -> x | _ -> 0"), "W0206"),
+    "wrapped result": (rule("x -> 200 + 100"), "W0206"),
     "impossible comparison": (beside("never n: eventually b.x == 256;"), "W0302"),
     "unused type": (beside("data D = A | B;"), "W0204"),
     "unused constant": (beside("constant C = 1; constant _D = 2;"), "W0204"),

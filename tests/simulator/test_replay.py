@@ -202,7 +202,7 @@ def test_a_file_that_is_no_trace(write, text):
 
 def test_a_schedule_that_contradicts_the_trace_is_refused(write):
     trace = write(
-        '{"version": 1, "cycles": [{}], "loop": null, "check": "deadlock", "kind": "deadlock", "schedule": "sequential"}',
+        '{"version": 1, "cycles": [{}], "loop": null, "check": "deadlock"}',
         "t.json",
     )
     done = humec_run(write(SMALL), "--replay", trace, "--schedule", "superstep")
