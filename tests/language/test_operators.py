@@ -26,6 +26,7 @@ STREAMS = 4  # SPIN allows a message only so many fields.
 DIGEST = Int(64, False)
 
 
+@cache
 def all_operations(type_):
     return operations(type_, constants=False) + operations(type_, constants=True)
 

@@ -3,6 +3,7 @@
 import operator
 import random
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from support.flat import awkward
@@ -50,6 +51,7 @@ class Operation(NamedTuple):
     meaning: Callable
 
 
+@cache
 def operand_rows(type_, count):
     """Values of x, y and s: the corners first, then seeded ones near carries and signs."""
     rng = random.Random(type_.name)
