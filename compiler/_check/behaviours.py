@@ -8,6 +8,7 @@ from humec._check.evaluator import Evaluator
 from humec._check.patterns import Matcher
 from humec._check.program import Program
 from humec._check.reporter import Abandoned
+from humec._check.suspicions import warn_if_wrapped
 from humec._check.type_names import resolve_type
 from humec._check.values import Omissible, Scope, Value, has_string
 from humec._diagnostics.diagnostic import plural
@@ -82,7 +83,7 @@ class _RuleChecker:
             guard = self._evaluator.convert(value, BOOL, rule.guard.span).term
             guard_fault = effects.fault
         value, effects = self._evaluator.isolate(rule.result, scope, self._whole)
-        self._evaluator.warn_if_wrapped(rule.result, scope, value)
+        warn_if_wrapped(self._evaluator, rule.result, scope, value)
         if len(self._outputs) > 1:
             given = len(value.type.items) if isinstance(value.type, TupleType) else 1
             self._count(given, "result", self._outputs, "output", rule.result.span)

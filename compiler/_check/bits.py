@@ -27,7 +27,7 @@ def apply(evaluator: Evaluator, node: nodes.Call, scope: Scope, hint: Type | Non
     word = sized(evaluator, [word], hint, subject.span)[0]
     amount = evaluator.integer(evaluator.evaluate(count, scope), count.span)
     graph, type_ = evaluator.graph, integer_type(word)
-    if isinstance(type_, IntType) and not (evaluator.exact and name in ("lshl", "ashl")):
+    if isinstance(type_, IntType) and not (evaluator.exact and name in ("lshl", "ashl", "ashr")):
         result = _at_width(graph, name, word.term, amount)
         return truth(result) if name == "bittest" else Value(type_, (result,))
     if name in ("rotl", "rotr") or (name == "lshr" and type_.signed):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from humec._check.patterns import Matcher
+from humec._check.suspicions import warn_if_wrapped
 from humec._check.values import Scope, Unsized, Value, common_type, literal, unknown
 from humec._diagnostics.source import Span
 from humec._ir.terms import FALSE, TRUE, Term
@@ -28,21 +30,27 @@ class _Branch(NamedTuple):
 
 def conditional(evaluator: Evaluator, node: nodes.If, scope: Scope, hint: Type | None) -> Value:
     test = evaluator.test(node.condition, scope)
-    if evaluator.exact and test.op == "const":
-        # In a loop, the other branch of a property may name a box that does not exist.
+    if test.op == "const" and getattr(node.condition, "text", "") not in ("true", "false"):
+        # In a template or loop, the other branch may make no sense for these constants.
         return evaluator.evaluate(node.then if test is TRUE else node.otherwise, scope, hint)
     branches = []
     for taken, branch in ((test, node.then), (evaluator.graph.not_(test), node.otherwise)):
         value, effects = evaluator.isolate(branch, scope, hint)
         evaluator.perform(effects, taken)
         if taken is not FALSE:
-            evaluator.warn_if_wrapped(branch, scope, value)
+            warn_if_wrapped(evaluator, branch, scope, value)
         branches.append(_Branch(taken, value, branch.span))
     return _choose(evaluator, branches)
 
 
 def case(evaluator: Evaluator, node: nodes.Case, scope: Scope, hint: Type | None) -> Value:
     subject = evaluator.evaluate(node.subject, scope)
+    for arm, following in pairwise(node.arms):
+        if isinstance(arm.patterns[0], nodes.Wildcard):
+            fix = "a `case` takes every `|` after it; if this is the next rule, bracket it"
+            evaluator.reporter.warn(
+                "W0207", "this arm comes after `_`", following.patterns[0].span, fix=fix
+            )
     failure = "no arm of this `case` fits", Span(node.span.start, node.subject.span.end)
     return first_fitting(evaluator, node.arms, [subject], scope, hint, failure)
 
@@ -52,6 +60,12 @@ def let(evaluator: Evaluator, node: nodes.Let, scope: Scope, hint: Type | None) 
     evaluator.program.spend(len(inner) // 64, node.span)
     for (pattern,), expression in node.bindings:
         value = evaluator.evaluate(expression, inner)
+        if isinstance(pattern, nodes.Name):
+            if pattern.text[0].isupper():
+                message = "a variable starts with a small letter"
+                raise evaluator.reporter.error("E0218", message, pattern.span)
+            inner[pattern.text] = Value(*value)  # Even a constant's name binds here.
+            continue
         bound: dict[str, Value] = {}
         fits = Matcher(evaluator, inner).test(pattern, value, bound)
         evaluator.fail_if(evaluator.graph.not_(fits), "this pattern does not fit", pattern.span)

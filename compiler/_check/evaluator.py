@@ -9,6 +9,7 @@ from humec._check.arithmetic import TooLarge
 from humec._check.effects import NO_EFFECTS, Effects
 from humec._check.program import Program
 from humec._check.reporter import Abandoned
+from humec._check.suspicions import warn_if_wrapped
 from humec._check.type_names import limited
 from humec._check.values import (
     OMITTED,
@@ -32,7 +33,7 @@ from humec._diagnostics.source import Span
 from humec._ir.terms import FALSE, TRUE, Term
 from humec._ir.types import BOOL, CHAR, STRING, IntType, TupleType, Type
 from humec._syntax import nodes
-from humec._syntax.limits import MAX_EVALUATION_DEPTH, MAX_INTEGER_BITS
+from humec._syntax.limits import MAX_EVALUATION_DEPTH, MAX_INTEGER_BITS, MAX_WIDTH
 
 TRUTHS = {"true": truth(TRUE), "false": truth(FALSE)}
 
@@ -51,6 +52,8 @@ class Evaluator:
         self.graph = program.graph
         self.reporter = program.reporter
         self.effects = NO_EFFECTS
+        self.comparisons: dict[tuple[int, int], tuple[Term, Effects, Scope]] = {}
+        """By the identity of node and scope. The scope is kept so that its identity is too."""
 
     def evaluate(self, node: nodes.Expression, scope: Scope, hint: Type | None = None) -> Value:
         program = self.program
@@ -104,27 +107,14 @@ class Evaluator:
 
     def expect(self, node: nodes.Expression, scope: Scope, wanted: Type) -> Value:
         value = self.evaluate(node, scope, wanted)
-        self.warn_if_wrapped(node, scope, value)
+        warn_if_wrapped(self, node, scope, value)
         return self.convert(value, wanted, node.span)
 
     def settle(self, node: nodes.Expression, scope: Scope, wanted: Type) -> Value:
         """As `expect`, but where there is a `*` it stays."""
         value = self.evaluate(node, scope, wanted)
-        self.warn_if_wrapped(node, scope, value)
+        warn_if_wrapped(self, node, scope, value)
         return self.convert(value, common_type(wanted, value.type), node.span)
-
-    def warn_if_wrapped(self, node: nodes.Expression, scope: Scope, value: Value) -> None:
-        """At `word 8`, `2 ** 8` is 0. Ask only of whole results: `2 ** 8 - 1` comes out right."""
-        node = nodes.ungrouped(node)
-        if (
-            isinstance(node, nodes.Binary)
-            and isinstance(value.type, IntType)
-            and value.term.op == "const"
-        ):
-            meant = self.isolate(node, scope)[0].number()
-            if meant != value.number():
-                message = f"{meant} wraps round to {value.number()} in {value.type}"
-                self.reporter.warn("W0206", message, node.span)
 
     def constant(
         self, node: nodes.Expression, scope: Scope, what: str, hint: Type | None = None
@@ -254,6 +244,9 @@ class Evaluator:
         if isinstance(found, Unsized) and isinstance(wanted, Integer):
             outside = found.lowest if found.lowest < wanted.lowest else found.highest
             label = Label(span, f"{wanted} holds {wanted.lowest} to {wanted.highest}")
+            if abs(outside) >> MAX_WIDTH and found.lowest != found.highest:
+                hint = f"give its literal a type, as in `lshl (1 as {wanted}) n`"
+                return self.reporter.error("E0211", f"this may not fit in {wanted}", label, fix=hint)
             return self.reporter.error("E0211", f"{outside} does not fit in {wanted}", label)
         if isinstance(found, Omissible):
             return self.reporter.error(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from humec._check import arithmetic, strings, vectors
 from humec._check.effects import NO_EFFECTS, Effects
+from humec._check.suspicions import warn_if_out_of_range, warn_if_wrapped
 from humec._check.values import (
     Scope,
     Unsized,
@@ -17,8 +18,8 @@ from humec._check.values import (
     literal,
     truth,
 )
-from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.source import Span
+from humec._ir.terms import Term
 from humec._ir.types import CHAR, IntType, Type
 from humec._syntax import nodes
 
@@ -52,7 +53,11 @@ def infix(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | N
     if node.operator in CONNECTIVES:
         return _connective(evaluator, node, scope)
     if node.operator in _COMPARISONS:
-        return _comparison(evaluator, node, scope)
+        # No hint reaches into a comparison, so an operand that is tried again need not redo it.
+        key = id(node), id(scope)
+        if key not in evaluator.comparisons:
+            evaluator.comparisons[key] = (*_comparison(evaluator, node, scope), scope)
+        return truth(evaluator.decide(*evaluator.comparisons[key][:2]))
     if node.operator == "@":
         return vectors.element(evaluator, node, scope)
     if node.operator == "++":
@@ -63,10 +68,27 @@ def infix(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | N
     evaluator.perform(effects)
     evaluator.integer(left, node.left.span)
     evaluator.integer(right, node.right.span)
+    if node.operator in ("^&", "^|", "^"):
+        left, right = (
+            _as_mask(evaluator, left, node.left, right),
+            _as_mask(evaluator, right, node.right, left),
+        )
     if node.operator in ("div", "mod"):
-        evaluator.warn_if_wrapped(node.left, scope, left)
-        evaluator.warn_if_wrapped(node.right, scope, right)
+        warn_if_wrapped(evaluator, node.left, scope, left)
+        warn_if_wrapped(evaluator, node.right, scope, right)
     return calculate(evaluator, node.operator, left, right, (node.left.span, node.right.span), hint)
+
+
+def _as_mask(evaluator: Evaluator, mask: Value, node: nodes.Expression, other: Value) -> Value:
+    """`~1` or `lshl 1 n` that was named before it met a type has bits to spare. Drop them."""
+    type_, number = other.type, mask.number()
+    if evaluator.exact or not isinstance(mask.type, Unsized) or not isinstance(type_, IntType):
+        return mask
+    if isinstance(node, nodes.Literal) or (
+        number is not None and not -(1 << type_.width) <= number < 0
+    ):
+        return mask
+    return Value(type_, (arithmetic.widened(evaluator.graph, mask, type_.width),))
 
 
 def _power(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | None) -> Value:
@@ -126,11 +148,11 @@ def _operands(
     return left, right, NO_EFFECTS.then(evaluator.graph, first).then(evaluator.graph, second)
 
 
-def _comparison(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:
+def _comparison(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> tuple[Term, Effects]:
     left, right, effects = _operands(evaluator, node, scope, None)
-    evaluator.warn_if_wrapped(node.left, scope, left)
-    evaluator.warn_if_wrapped(node.right, scope, right)
-    _warn_if_out_of_range(evaluator, node, left, right)
+    warn_if_wrapped(evaluator, node.left, scope, left)
+    warn_if_wrapped(evaluator, node.right, scope, right)
+    warn_if_out_of_range(evaluator, node, left, right)
     left, right = unify(evaluator, left, right, (node.left.span, node.right.span))
     if has_string(left.type):
         raise evaluator.reporter.error(
@@ -141,25 +163,7 @@ def _comparison(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value
     if node.operator not in ("==", "!=") and left.type != CHAR:
         evaluator.integer(left, node.left.span)
     evaluator.program.spend(len(left.leaves), node.span)
-    holds = arithmetic.compare(evaluator.graph, node.operator, left, right)
-    return truth(evaluator.decide(holds, effects))
-
-
-def _warn_if_out_of_range(
-    evaluator: Evaluator, node: nodes.Binary, left: Value, right: Value
-) -> None:
-    """In a condition a mistyped constant is no type error, and could make a proof of nothing."""
-    if not evaluator.exact or node.operator not in ("==", "!="):
-        return
-    for value, side, other in ((left, node.left, right), (right, node.right, left)):
-        number, type_ = value.number(), other.type
-        if (
-            number is not None
-            and isinstance(type_, IntType)
-            and not type_.lowest <= number <= type_.highest
-        ):
-            label = Label(side.span, f"{type_} holds {type_.lowest} to {type_.highest}")
-            evaluator.reporter.warn("W0302", f"the other side can never be {number}", label)
+    return arithmetic.compare(evaluator.graph, node.operator, left, right), effects
 
 
 def unify(

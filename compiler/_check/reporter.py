@@ -30,6 +30,7 @@ class Reporter:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.errors = 0
+        self.muted = False
         self.circumstance: Circumstance | None = None
         self._diagnostics: dict[tuple[str, Span | str], Diagnostic] = {}
 
@@ -48,6 +49,8 @@ class Reporter:
         self, code: str, message: str, *places: Span | Label, fix: str | None = None
     ) -> Abandoned:
         """Record an error. Raise the result to give up on what is being checked."""
+        if self.muted:
+            return Abandoned()
         self.errors += self._record(code, message, places, fix)
         if self.errors >= MAX_DIAGNOSTICS:
             raise self._failure()

@@ -172,9 +172,10 @@ def common_type(a: Type, b: Type, *, exact: bool = False) -> Type:
     if a is b or a == b:
         return a
     if isinstance(a, Integer) and isinstance(b, Integer):
-        if exact or (isinstance(a, Unsized) and isinstance(b, Unsized)):
-            return Unsized(min(a.lowest, b.lowest), max(a.highest, b.highest))
-        return b if isinstance(a, Unsized) else a
+        sized = b if isinstance(a, Unsized) else a
+        both = Unsized(min(a.lowest, b.lowest), max(a.highest, b.highest))
+        is_wider = (both.lowest, both.highest) != (sized.lowest, sized.highest)
+        return both if is_wider and (exact or isinstance(sized, Unsized)) else sized
     if isinstance(a, Omissible) or isinstance(b, Omissible):
         x, y = (each.item if isinstance(each, Omissible) else each for each in (a, b))
         return Omissible(common_type(x, y, exact=exact) if x and y else x or y)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from humec._api.design import Design
-from humec._cli.common import add_program_options, load_design, show
+from humec._cli.common import add_program_options, load_design, show, show_diagnostics
 from humec._diagnostics.diagnostic import Label, UsageError
 from humec._diagnostics.render import Styled, printable, render_labels
 from humec._hooks.registry import Registry
@@ -46,6 +46,7 @@ def execute(arguments: Namespace, registry: Registry) -> int:
 
 def _simulate(arguments: Namespace, registry: Registry) -> int:
     design = load_design(arguments.file, arguments, registry)
+    show_diagnostics(design.warnings)
     program = load_program(design, observing=arguments.trace)
     if arguments.trace:
         logger = _Logger(design.network)

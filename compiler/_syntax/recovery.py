@@ -24,7 +24,7 @@ _COMPARISONS = {"EQ", "NE", "LT", "LE", "GT", "GE"}
 _CLOSERS = ["THEN", "ELSE", "OF", "IN", "TO", "ARROW", "RPAREN", "RVECTOR", "COMMA", "BAR", "SEMI"]
 _LOOKALIKES = {
     "–": "-", "—": "-", "≠": "!=", "≤": "<=", "≥": ">=", "∧": "&&", "∨": "||", "¬": "!",
-    "⇒": "->", "◊": "<>", "&": "&&",
+    "⇒": "->", "◊": "<>", "&": "&&` or `^&",
     "/": "div", "%": "mod", "´": "'", "`": "'", "；": ";", "，": ",",
 }  # fmt: skip
 
@@ -165,6 +165,10 @@ def _fix(source: Source, token: Token, expected: set[str], read: list[Token]) ->
         return "did you mean `implies`?" if is_arrow else "compare with `==`"
     if token.type == "EQUALS" and len(read) == 2 and read[0].value not in DECLARATION_WORDS:
         return f"write `constant {read[0].value} = ...`"
+    if "when" in [each.value for each in read[-3:]] and (
+        read[0].value not in DECLARATION_WORDS or any(each.value == "case" for each in read)
+    ):
+        return "only a box's rule has a guard; a `case` inside a rule needs brackets"
     if token.value in OPENING_WORDS:
         return f"as an operand, `{token.value}` needs brackets round it"
     if token.type == "RVECTOR" or any(each.type == "LVECTOR" for each in read[-3:-1]):

@@ -50,6 +50,10 @@ top _ = 0;
         ("let x = x + 1 in let x = x * 2 in x", 12),
         ("(case x of N -> 1 | 5 -> 2 | _ -> 3)", 2),
         ("(case <<x, 1>> of <<0, b>> -> b | <<a, _>> -> a)", 5),
+        ("let m = lshl 1 x; n = ~1 in (x ^| m) ^& n", 36),
+        ("vecsum <<(let i = x in i) for i = 1 to 2>>", 10),
+        ("if N > 4 then x + 100 * N * N else x", 5),
+        ("(if " * 40 + "x" + " == x then 5 + 0 else 0)" * 40, 5),
         ("sign 0 + sign 200 + sign x", 3),
         ("top (Swap x true) + top Pop + top (Push 1)", 7),
         ("(Push x == Push 5) as word 8", 1),
@@ -104,3 +108,12 @@ def test_the_newer_keywords_are_still_names(word):
     wire {word} ({word}) (output);
     invariant same: {word}.{word} == {word}.y;"""
     assert errors(text) == ()
+
+
+def test_in_a_condition_a_branch_keeps_its_width_and_ashr_divides():
+    claims = """invariant a: rotl (if b.x > 0 then b.x else 1) 1 == 145;
+    invariant b: ashr b.x 1 == 100 && ashr (b.x + 0) 1 == 100;"""
+    assert (
+        simulate(one_box("word 8", "word 8", "x -> x", claims), {"input": [200]}).status
+        == "finished"
+    )

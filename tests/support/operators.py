@@ -91,6 +91,9 @@ def _bit_functions(type_, exact):
     def left(x, n):
         return x << n if n >= 0 and (exact or n < width) else 0
 
+    def right(x, n):
+        return type_.wrap((x if exact else Int(width, True).wrap(x)) >> (n if n >= 0 else width))
+
     def rotated(x, n):
         return type_.wrap(bits(x) << n % width | bits(x) >> (width - n % width))
 
@@ -101,7 +104,7 @@ def _bit_functions(type_, exact):
         "lshl": left,
         "ashl": left,
         "lshr": lambda x, n: type_.wrap(bits(x) >> n) if 0 <= n < width else 0,
-        "ashr": lambda x, n: type_.wrap(Int(width, True).wrap(x) >> (n if n >= 0 else width)),
+        "ashr": right,
         "rotl": rotated,
         "rotr": lambda x, n: rotated(x, -n),
         "bittest": lambda x, n: bool(x & mask(n)),
