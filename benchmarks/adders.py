@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import gcd
 
 _TABLES = {"xor": "0110", "and": "0001", "or": "0111"}
 
@@ -61,4 +62,59 @@ def paper_adder(bits: int) -> str:
         f"box show\nin ({ports})\nout (carry :: Bit)\nmatch\n  ({', '.join(names)}) -> c;\n"
     )
     lines.append("wire show.carry to output;\n")
+    return "\n".join(lines)
+
+
+def _split(bits: int, width: int) -> Iterator[str]:
+    """A box that takes both operands apart, and gives the first carry."""
+    ports = ", ".join(f"a{i} :: Bit, b{i} :: Bit" for i in range(bits))
+    results = ",\n    ".join(
+        f"lshr {x}{i // width} {i % width} as Bit" for i in range(bits) for x in "ab"
+    )
+    yield f"box split\nin (operands :: (Number, Number))\nout (c :: Bit, {ports})"
+    yield f"match\n  ({_words('a', bits // width)}, {_words('b', bits // width)}) ->"
+    yield f"   (0,\n    {results});\n"
+    yield "wire input to split.operands;"
+
+
+def _join(bits: int, width: int) -> Iterator[str]:
+    names = [*(f"s{i}" for i in range(bits)), "c"]
+    words = ",\n    ".join(
+        " ^| ".join(f"lshl (s{low + i} as Word) {i}" for i in range(width))
+        for low in range(0, bits, width)
+    )
+    yield f"box join\nin ({', '.join(f'{name} :: Bit' for name in names)})"
+    yield f"out (total :: (Bit, Number))\nmatch\n  ({', '.join(names)}) ->\n   (c, <<{words}>>);\n"
+    yield "wire join.total to output;\n"
+
+
+def _words(name: str, count: int) -> str:
+    return f"<<{', '.join(f'{name}{n}' for n in range(count))}>>"
+
+
+def open_adder(bits: int, invariant: bool = True) -> str:
+    """7n + 2 boxes. It reads two numbers, and prints the carry and their sum.
+
+    A number is a vector of the widest words that divide it, with the lowest first.
+    """
+    width = gcd(bits, 64)
+    count = bits // width
+    lines = [
+        'stream input from "std_in";\nstream output to "std_out";',
+        f"type Bit = word 1;\ntype Word = word {width};\ntype Number = vector {count} of Word;\n",
+        *_split(bits, width),
+    ]
+    for i in range(bits):
+        carry = f"or{i - 1}.z" if i else "split.c"
+        carry_to = f"fanb{i + 1}.y" if i < bits - 1 else "join.c"
+        lines += full_adder(i, f"split.a{i}", f"split.b{i}", carry, f"join.s{i}", carry_to)
+    lines += _join(bits, width)
+    if invariant:
+        value = " + ".join(f"w{n} * 2 ** {n * width}" for n in range(count))
+        lines += [
+            f"value {_words('w', count)} = {value};",
+            "plus (a, b) = value a + value b;",
+            f"whole (carry, sum) = carry * 2 ** {bits} + value sum;\n",
+            "invariant adds: present(input) implies plus input == whole output;\n",
+        ]
     return "\n".join(lines)
