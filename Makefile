@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# pip does this for a wheel, but not for an editable install.
+COMPILE := $(BIN)/python -m compileall -q compiler passes backends plugins
 
 .PHONY: demo test lint tables benchmarks
 
@@ -29,8 +31,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test]'
+	$(COMPILE)
 	touch $@ .venv/installed

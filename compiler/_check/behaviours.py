@@ -45,6 +45,26 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
     return Behaviour(inputs, outputs, body.fair, tuple(rules), body.span)
 
 
+def shifted(behaviour: Behaviour, shift: int) -> Behaviour:
+    """What the same text gives further on in the source, provided that it cannot fail."""
+
+    def move(span: Span) -> Span:
+        return Span(span.start + shift, span.end + shift)
+
+    inputs, outputs = (
+        tuple([Port(name, type_, move(span)) for name, type_, span in ports])
+        for ports in (behaviour.inputs, behaviour.outputs)
+    )
+    rules = [
+        rule._replace(
+            patterns=tuple([Pattern(*each[:-1], move(each.span)) for each in rule.patterns]),
+            span=move(rule.span),
+        )
+        for rule in behaviour.rules
+    ]
+    return Behaviour(inputs, outputs, behaviour.fair, tuple(rules), move(behaviour.span), behaviour)
+
+
 def _ports(
     program: Program, groups: list[nodes.Ports], scope: Scope, seen: dict[str, Span]
 ) -> tuple[Port, ...]:

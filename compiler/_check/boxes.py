@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 
-from humec._check.behaviours import check_behaviour
+from humec._check.behaviours import check_behaviour, shifted
 from humec._check.evaluator import Evaluator
 from humec._check.program import Program
 from humec._check.reporter import Circumstance
@@ -32,6 +32,7 @@ class Boxes:
         self._sizes: dict[Behaviour | None, int] = {None: 0}
         """A measure of how much the later stages will make of each instance."""
         self._total_size = 0
+        self._moved: dict[Span, nodes.Body] = {}
         self._originals: dict[str, nodes.Name] = {}
 
     def add_template(self, node: nodes.Template) -> None:
@@ -46,7 +47,7 @@ class Boxes:
         behaviour = None
         with self._reporter:
             if isinstance(node, nodes.Box):
-                behaviour = self._check(node.body, scope)
+                behaviour = self._written_out(node, scope)
             elif not node.of_box:
                 behaviour = self._instantiate(node, scope, names[0] if names else node.name.text)
             else:
@@ -75,6 +76,21 @@ class Boxes:
         if self._total_size > MAX_PROGRAM_SIZE:
             message = f"the boxes' ports and rules come to more than {MAX_PROGRAM_SIZE:,} parts"
             raise self._reporter.too_big(message, span)
+
+    def _written_out(self, node: nodes.Box, scope: Scope) -> Behaviour | None:
+        if not node.shift:
+            return self._check(node.body, scope)
+        if not scope:
+            original = self._checked.get((node.body.span,))
+            if original and not original.can_fail:  # A run-time error needs a place of its own.
+                copy = shifted(original, node.shift)
+                self._sizes[copy] = self._sizes[original]
+                return copy
+        if node.name.span not in self._moved:
+            self._moved[node.name.span] = nodes.moved(
+                node.body, lambda span: Span(span.start + node.shift, span.end + node.shift)
+            )
+        return self._check(self._moved[node.name.span], scope)
 
     def _instantiate(self, node: nodes.Instance, scope: Scope, name: str) -> Behaviour | None:
         wanted, span = self._evaluator.spell(node.original, scope), node.original.span

@@ -66,5 +66,7 @@ def elaborate(
 
     checks, sites = tuple(properties.checks), tuple(program.fault_sites)
     network = Network(program.source, schedule, wired, tuple(wiring.wires), streams, checks, sites)
-    runtime = [Check("runtime", "runtime")] if network.can_fail() else []
+    runtime = (
+        [Check("runtime", "runtime")] if network.boxes_can_fail or network.other_failures else []
+    )
     return replace(network, checks=(Check("deadlock", "deadlock"), *runtime, *checks))

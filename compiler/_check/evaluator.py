@@ -246,7 +246,9 @@ class Evaluator:
             label = Label(span, f"{wanted} holds {wanted.lowest} to {wanted.highest}")
             if abs(outside) >> MAX_WIDTH and found.lowest != found.highest:
                 hint = f"give its literal a type, as in `lshl (1 as {wanted}) n`"
-                return self.reporter.error("E0211", f"this may not fit in {wanted}", label, fix=hint)
+                return self.reporter.error(
+                    "E0211", f"this may not fit in {wanted}", label, fix=hint
+                )
             return self.reporter.error("E0211", f"{outside} does not fit in {wanted}", label)
         if isinstance(found, Omissible):
             return self.reporter.error(

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from humec._diagnostics.diagnostic import CompileError, UsageError, did_you_mean
-from humec._diagnostics.source import Source, Span
+from humec._diagnostics.source import Source
 from humec._syntax import nodes
 from humec._syntax.parser import parse
 
@@ -36,14 +35,6 @@ def _value(name: nodes.Name, text: str) -> nodes.Expression:
         raise UsageError(f"-D {name.text}={text}: {error.diagnostics[0].message}") from None
     if rest or not isinstance(constant, nodes.Constant):
         raise UsageError(f"-D {name.text}={text}: expected one expression")
-    moved: nodes.Expression = _moved(constant.value, name.span)
-    return moved
-
-
-def _moved(node: Any, span: Span) -> Any:
-    """The value is not in the file, so messages about it point at the constant's name."""
-    if isinstance(node, Span):
-        return span
-    if isinstance(node, list):
-        return [_moved(item, span) for item in node]
-    return node._make([_moved(field, span) for field in node]) if isinstance(node, tuple) else node  # type: ignore[attr-defined]
+    # The value is not in the file, so messages about it point at the constant's name.
+    value: nodes.Expression = nodes.moved(constant.value, lambda _: name.span)
+    return value

@@ -87,13 +87,14 @@ class Topology:
         if isinstance(node, nodes.Name):
             return self._stream(self._spell(node, scope), node.span)
         box, behaviour = self.box(node.box, scope)
-        if behaviour not in self._ports:
-            self._ports[behaviour] = {
+        original = behaviour.copy_of or behaviour
+        if original not in self._ports:
+            self._ports[original] = {
                 port.name: (is_output, position)
                 for is_output, ports in [(False, behaviour.inputs), (True, behaviour.outputs)]
                 for position, port in enumerate(ports)
             }
-        ports, name = self._ports[behaviour], self._spell(node.port, scope)
+        ports, name = self._ports[original], self._spell(node.port, scope)
         if name not in ports:
             known = [f"{box.name}.{each}" for each in ports]
             raise self._reporter.unknown("port", f"{box.name}.{name}", node.span, known)

@@ -30,7 +30,9 @@ def _unused(declarations: list[nodes.Declaration]) -> Iterator[tuple[str, nodes.
     declared: dict[str, tuple[str, nodes.Name]] = {}
     declaring = set()
     names = []
-    for node in (each for declaration in declarations for each in nodes.walk(declaration)):
+    for node in (
+        each for declaration in _distinct(declarations) for each in nodes.walk(declaration)
+    ):
         if isinstance(node, nodes.Name):
             names.append(node)
         elif isinstance(node, (*_KINDS, nodes.Signature, nodes.Variant)):
@@ -53,6 +55,10 @@ def _unused(declarations: list[nodes.Declaration]) -> Iterator[tuple[str, nodes.
     yield from (
         each for text, each in declared.items() if text not in used and not text.startswith(stems)
     )
+
+
+def _distinct(declarations: list[nodes.Declaration]) -> Iterator[nodes.Declaration]:
+    return (each for each in declarations if not (isinstance(each, nodes.Box) and each.shift))
 
 
 def _unused_bindings(node: nodes.Let) -> Iterator[tuple[str, nodes.Name]]:

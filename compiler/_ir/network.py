@@ -80,13 +80,17 @@ class Rule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Behaviour:
-    """Ports and rules. The instances of a template share one, so compare them by identity."""
+    """Ports and rules. The instances of a template share one, so compare them by identity.
+
+    `copy_of` is another that differs only in its spans, if one is known.
+    """
 
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     fair: bool
     rules: tuple[Rule, ...]
     span: Span
+    copy_of: Behaviour | None = None
 
     @cached_property
     def has_rivals(self) -> bool:
@@ -100,6 +104,8 @@ class Behaviour:
 
     @cached_property
     def can_fail(self) -> bool:
+        if self.copy_of:
+            return self.copy_of.can_fail
         return any(
             rule.fault.fails is not FALSE or rule.guard_fault.fails is not FALSE
             for rule in self.rules
@@ -180,13 +186,15 @@ class Network:
             yield from (("match", box) for box in boxes)
             yield from (("write", box) for box in boxes)
 
-    def can_fail(self) -> bool:
-        """Whether anything has a run-time error that is not plainly impossible."""
-        faults = [each.fault.fails for each in self.conditions()]
-        faults += [ghost.fault.fails for ghost in self.ghosts]
-        return any(box.behaviour.can_fail for box in self.boxes) or any(
-            fails is not FALSE for fails in faults
-        )
+    @cached_property
+    def boxes_can_fail(self) -> bool:
+        return any(box.behaviour.can_fail for box in self.boxes)
+
+    @cached_property
+    def other_failures(self) -> tuple[Term, ...]:
+        """When a condition or a ghost meets a run-time error, for each that ever can."""
+        faults = [each.fault for each in self.conditions()] + [each.fault for each in self.ghosts]
+        return tuple(fault.fails for fault in faults if fault.fails is not FALSE)
 
     def conditions(self) -> Iterator[Condition]:
         """Every condition of every property. A fault in any of them ends a run."""

@@ -7,6 +7,7 @@ from humec._syntax import literals, nodes
 from humec._syntax.grammar import alias, between, bracketed, optional, rule, sequence
 from humec._syntax.lalr import Token
 from humec._syntax.nodes import Declaration, Expression, Link, Name, Ports, TypeExpression
+from humec._syntax.repeats import BoxWord, Repeat
 
 # The last declaration needs no `;`, and nor does a block.
 alias("program", "entries")
@@ -87,8 +88,14 @@ def _alias(_type: Token, name: Name, _equals: Token, meaning: TypeExpression) ->
 
 
 @rule("declaration : BOX name body")
-def _box(_box: Token, name: Name, body: nodes.Body) -> Declaration:
+def _box(word: BoxWord, name: Name, body: nodes.Body) -> Declaration:
+    word.bodies.remember(body)
     return nodes.Box(name, body)
+
+
+@rule("declaration : BOX name REPEAT")
+def _repeated_box(_box: Token, name: Name, repeat: Repeat) -> Declaration:
+    return nodes.Box(name, repeat.body, repeat.lexpos - repeat.body.span.start)
 
 
 alias("discipline", "MATCH", "FAIR")

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Protocol, TypeVar
@@ -153,7 +153,7 @@ class Grammar:
         # With default reductions, `fail` would see a later state than the one that was wrong.
         parser.disable_defaulted_states()
         stream = tokens(lambda: states[parser.statestack[-1]])
-        return parser.parse(lexer=SimpleNamespace(token=lambda: next(stream, None)))
+        return parser.parse(lexer=SimpleNamespace(token=partial(next, stream, None)))
 
     def _shifts(self, stack: Sequence[int], terminal: str) -> bool:
         """LALR states offer more terminals than can follow, so try the reductions out."""
@@ -176,4 +176,15 @@ def _adapt(action: Callable[..., Any], symbols: list[str]) -> Callable[[Any], No
         found = production.slice
         found[0].value = action(*[found[i] if whole else found[i].value for i, whole in terminals])
 
-    return reduce
+    # Most reductions are of one symbol, and these take half the time.
+    def reduce_terminal(production: Any) -> None:
+        result, token = production.slice
+        result.value = action(token)
+
+    def reduce_value(production: Any) -> None:
+        result, symbol = production.slice
+        result.value = action(symbol.value)
+
+    if len(symbols) != 1:
+        return reduce
+    return reduce_terminal if symbols[0].isupper() else reduce_value

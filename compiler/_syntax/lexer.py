@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Container, Iterator
 
 from humec._diagnostics.source import Span
-from humec._syntax.lalr import Lexicon, Token
+from humec._syntax.lalr import Lexicon, Scanner, Token
+from humec._syntax.repeats import Bodies, BoxWord
 from humec._syntax.vocabulary import (
     KEYWORDS,
     OBSERVERS,
@@ -50,7 +51,10 @@ class BadSyntax(Exception):
 
 def scan(text: str, position: int = 0) -> Iterator[Token]:
     """Tokens without comments, and with every word as a NAME."""
-    scanner = _LEXICON.scanner(text, position)
+    return _significant(_LEXICON.scanner(text, position), text)
+
+
+def _significant(scanner: Scanner, text: str) -> Iterator[Token]:
     while token := scanner.token():
         if token.type == "SIGN":
             token.type = SIGNS[token.value]
@@ -83,9 +87,10 @@ class Tokens:
         self.declaration_start = position
 
     def __call__(self, acceptable: Callable[[], Container[str]]) -> Iterator[Token]:
-        in_property = False
+        in_property = in_box = False
         name_end = -1
-        for token in scan(self._text, self._position):
+        scanner, bodies = _LEXICON.scanner(self._text, self._position), Bodies(self._text)
+        for token in _significant(scanner, self._text):
             kind = token.type
             if kind == "NAME":
                 word = token.value
@@ -94,6 +99,11 @@ class Tokens:
                     if self._is_keyword(token, acceptable(), in_property):
                         token.type = word.upper()
                         in_property |= word in PROPERTY_WORDS
+                        if word == "box":
+                            token = BoxWord(token.lexpos, bodies)
+                        elif word == "in" and in_box and (repeat := bodies.repeat(token.lexpos)):
+                            token, scanner.lexpos = repeat, repeat.lexpos + len(repeat.value)
+                        in_box = word == "box"
                 elif word == "_":
                     token.type = "ANY"
                 elif in_property and word in OBSERVERS and self._after(token) == "(":
@@ -107,6 +117,8 @@ class Tokens:
                 token.type = "RSPLICE"
                 self._open_splices -= 1
                 name_end = token.lexpos + len(token.value)
+            elif kind == "RBRACE":
+                token.value, scanner.lexpos = "}", token.lexpos + 1  # No name goes on after it.
             yield token
             if token.type in _BOUNDARIES and "BOX" in acceptable():
                 in_property = False

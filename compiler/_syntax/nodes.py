@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 from humec._diagnostics.source import Span
 
@@ -192,8 +192,11 @@ class Body(NamedTuple):
 
 
 class Box(NamedTuple):
+    """If `shift` is not 0, `body` is an earlier box's, whose text stands again that far on."""
+
     name: Name
     body: Body
+    shift: int = 0
 
 
 class Link(NamedTuple):
@@ -299,6 +302,17 @@ Declaration: TypeAlias = (
 def ungrouped(node: Expression) -> Expression:
     while isinstance(node, Group):
         node = node.inner
+    return node
+
+
+def moved(node: Any, move: Callable[[Span], Span]) -> Any:
+    """A copy of any node, with other spans."""
+    if isinstance(node, Span):
+        return move(node)
+    if isinstance(node, list):
+        return [moved(item, move) for item in node]
+    if hasattr(node, "_make"):
+        return node._make([moved(field, move) for field in node])
     return node
 
 

@@ -178,6 +178,7 @@ class Turns:
         self._by_content: dict[Hashable, Turn] = {}
 
     def __getitem__(self, behaviour: Behaviour) -> Turn:
+        behaviour = behaviour.copy_of or behaviour
         if behaviour not in self._by_behaviour:
             content = _content(behaviour)
             if content not in self._by_content:

@@ -85,15 +85,14 @@ class Observer:
     def fails(self, conditions: Iterable[Condition]) -> Term:
         """A box, or one of these conditions, meets a run-time error in this cycle."""
         failures = self.read([condition.fault.fails for condition in conditions])
-        if any(box.behaviour.can_fail for box in self.network.boxes):
+        if self.network.boxes_can_fail:
             failures.append(self.flag("fault"))
         return self.graph.any(failures)
 
     @cached_property
     def fault(self) -> Term:
         """Anything at all meets a run-time error in this cycle."""
-        ghosts = self.read([ghost.fault.fails for ghost in self.network.ghosts])
-        return self.graph.any([self.fails(self.network.conditions()), *ghosts])
+        return self.graph.any([self.fails([]), *self.read(self.network.other_failures)])
 
     @cached_property
     def running(self) -> Term:

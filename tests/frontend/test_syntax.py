@@ -119,3 +119,20 @@ def test_damaged_source_gets_diagnostics_and_never_a_traceback(edits):
     for diagnostic in errors(text):
         assert f"error[{diagnostic.code}]" in str(diagnostic)
         assert "test.hume:" in str(diagnostic)
+
+
+def test_a_body_that_is_written_again_keeps_its_own_places():
+    def ring(rules, copies="abc"):
+        body = f"in (x :: word 2) out (y :: word 2) match {rules};"
+        return "".join(f"box {b} {body} wire {b}.y to {b}.x initially 1;\n" for b in copies)
+
+    for rules in ["0 -> 1 | x -> x", "x -> 3 div x", "x -> let a = x; b = a in b", "x -> x -- ;\n"]:
+        network = humec.loads(text := ring(rules)).network
+        for box in network.boxes:
+            rule, start = box.behaviour.rules[0], text.index(f"box {box.name}")
+            assert rule.span.start == rule.patterns[0].span.start == text.index(rules, start)
+            assert box.behaviour.outputs[0].span.start == text.index("y ::", start)
+        assert len(network.fault_sites) == 3 * ("div" in rules)
+    looped = humec.loads("for x = 1 to 1 {" + ring("x -> x", "a") + "}" + ring("x -> x", "b"))
+    patterns = [box.behaviour.rules[0].patterns[0].constants for box in looped.network.boxes]
+    assert patterns == [(1,), (None,)]
