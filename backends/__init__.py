@@ -11,6 +11,7 @@ def humec_backends() -> list[Lazy]:
     return [
         Lazy("promela", "humec.backends.promela:PromelaBackend"),
         Lazy("promela-flat", "humec.backends.promela_flat:PromelaFlatBackend"),
+        Lazy("aiger", "humec.backends.aiger:AigerBackend"),
         Lazy("graphviz", "humec.backends.graphviz:GraphvizBackend"),
         Lazy("python", "humec.backends.python:PythonBackend"),
     ]

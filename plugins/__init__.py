@@ -9,6 +9,7 @@ __all__: list[str] = []
 @hookimpl
 def humec_engines() -> list[Lazy]:
     return [
+        Lazy("abc", "humec.plugins.abc.engine:AbcEngine"),
         Lazy("spin", "humec.plugins.spin.engines:SpinEngine"),
         Lazy("spin-processes", "humec.plugins.spin.engines:SpinProcessesEngine"),
     ]

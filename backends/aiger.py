@@ -1,0 +1,30 @@
+"""A circuit for hardware model checkers, with a bad-state property for each check."""
+
+from __future__ import annotations
+
+from humec._hooks.components import Backend
+from humec._pipeline.compilation import Context
+from humec._pipeline.keys import FAIRNESS, MACHINE, NETWORK
+from humec.passes._aig.aiger import write_aiger
+from humec.passes._aig.circuit import blast_machine
+from humec.passes._aig.liveness import add_loop, fair_loop
+
+
+class AigerBackend(Backend):
+    name = "aiger"
+    description = "a binary AIGER circuit for hardware model checkers, one step per cycle"
+    needs = (NETWORK, FAIRNESS, MACHINE)
+
+    def emit(self, context: Context) -> bytes:
+        circuit, goals, _ = blast_machine(context[MACHINE])
+        bad = {goal.name: goal.bad or 0 for goal in goals}
+        endless = {goal.name: goal.justice for goal in goals if goal.justice is not None}
+        if endless:
+            loop = add_loop(circuit)
+            for name, justice in endless.items():
+                bad[name] = circuit.or_(bad[name], fair_loop(circuit, loop, name, justice))
+        comment = (
+            "Written by humec (aiger). Each step is one cycle of a Hume program.\n"
+            f"Schedule: {context[NETWORK].schedule}. Fairness: {context[FAIRNESS]}."
+        )
+        return write_aiger(circuit, bad, comment)

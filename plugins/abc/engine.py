@@ -1,0 +1,64 @@
+"""ABC, on the Machine as a circuit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from humec._hooks.components import Engine
+from humec._ir.machine import Choice
+from humec._logic.blast import Bits
+from humec._pipeline.keys import MACHINE
+from humec._verify.process import Workspace
+from humec._verify.task import Answer, Step, Task, Tool
+from humec.passes._aig.circuit import blast_machine
+from humec.passes._aig.liveness import add_loop, fair_loop
+from humec.plugins.abc.plans import for_finite_runs, for_infinite_runs
+from humec.plugins.abc.question import Frame, Question
+from humec.plugins.abc.run import Abc
+from humec.plugins.abc.search import search
+from humec.plugins.abc.tools import abc_tool, find_abc
+
+_SECONDS_TO_SHORTEN_RUN = 10
+_SECONDS_TO_SHORTEN_LASSO = 2
+
+
+class AbcEngine(Engine):
+    name = "abc"
+    description = "ABC, which proves a circuit for all inputs at once, however wide"
+
+    def tools(self) -> Sequence[Tool]:
+        return (abc_tool(),)
+
+    def solve(self, task: Task) -> Answer:
+        task.report("building the circuit")
+        circuit, (goal,), choices = blast_machine(task.compilation[MACHINE])
+        task.budget.check()
+        if not goal.bad and goal.justice is None:
+            return Answer("none")
+        path = find_abc()
+        assert path
+        with Workspace() as workspace:
+            abc = Abc(path, workspace, task.budget)
+            if goal.bad:
+                attempts = for_finite_runs(Question(circuit.copy(), goal.bad))
+                if found := search(abc, attempts, _SECONDS_TO_SHORTEN_RUN, task.report):
+                    return Answer("found", _steps(found.run, choices), shortest=found.shortest)
+            if goal.justice is not None:
+                looping = circuit.copy()
+                loop = add_loop(looping)
+                lasso = Question(looping, fair_loop(looping, loop, goal.name, goal.justice))
+                attempts = for_infinite_runs(lasso, circuit, goal.justice)
+                if found := search(abc, attempts, _SECONDS_TO_SHORTEN_LASSO, task.report):
+                    start = [frame[loop.start] for frame in found.run].index(1)
+                    return Answer("found", _steps(found.run[:-1], choices), loop=start)
+        return Answer("none")
+
+
+def _steps(run: Sequence[Frame], choices: Mapping[Choice, Bits]) -> list[Step]:
+    return [
+        {
+            (kind, owner, detail): sum(frame[bit] << place for place, bit in enumerate(bits))
+            for (kind, owner, detail, _), bits in choices.items()
+        }
+        for frame in run
+    ]

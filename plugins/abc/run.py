@@ -1,0 +1,81 @@
+"""One run of ABC, and how far to believe it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from time import monotonic
+from typing import NamedTuple
+
+from humec._verify.process import Workspace
+from humec._verify.task import Budget, LimitReached
+from humec.plugins.abc.question import Frame, Question
+
+_SIZES = re.compile(r"i/o = *(\d+)/ *1 +lat = *(\d+) ")
+_PROOF = re.compile(r"Property proved\.|Networks are equivalent|UNSATISFIABLE")
+_STATUS = re.compile(r"Status = (-?\d+) +Frames = (-?\d+) ")
+_WITNESS = re.compile(r"([01\s]*)# DONE\s*")
+
+
+class Outcome(NamedTuple):
+    """A proof, a run that ends in its first bad step, or neither."""
+
+    proved: bool = False
+    run: Sequence[Frame] | None = None
+    safe_steps: int = 0
+    """If the last command was a bounded search: it found no bad run of up to so many steps."""
+
+
+class OutOfTurn(Exception):
+    """This run's share of the time is over, but the budget is not spent."""
+
+
+class Abc(NamedTuple):
+    path: str
+    workspace: Workspace
+    budget: Budget
+
+    def ask(self, question: Question, commands: str, seconds: float | None) -> Outcome:
+        """Raises OutOfTurn, LimitReached, or ToolError if ABC fails or says nothing we know."""
+        witness = self.workspace.folder / "witness"
+        witness.unlink(missing_ok=True)
+        self.workspace.write("model.aig", question.file)
+        script = (
+            f"read_aiger model.aig; print_stats; {commands}; print_status; write_cex -a witness"
+        )
+        remaining = self.budget.remaining()
+        turn = self.budget
+        if seconds is not None and (remaining is None or seconds < remaining):
+            turn = replace(turn, seconds=seconds, started=monotonic())
+        lines: list[str] = []
+        try:
+            finished = self.workspace.run([self.path, "-s", "-q", script], turn, lines.append)
+        except LimitReached:
+            self.budget.check()
+            left = turn.remaining()
+            if left is not None and left <= 0:
+                raise OutOfTurn from None
+            raise
+        # ABC exits with 0 even if it cannot open its input, so it must describe what it read.
+        sizes = next(filter(None, map(_SIZES.search, lines)), None)
+        status = next(filter(None, map(_STATUS.match, reversed(lines))), None)
+        expected = str(len(question.circuit.inputs)), str(len(question.circuit.latches))
+        if finished.status or not status or not sizes or sizes.groups() != expected:
+            raise finished.failure()
+        if status[1] == "1" and any(map(_PROOF.match, lines)):
+            return Outcome(proved=True)
+        if status[1] == "0" and witness.exists():
+            frames = _frames(question, witness.read_text(errors="replace"))
+            return Outcome(run=question.until_bad(frames, self.budget))
+        return Outcome(safe_steps=int(status[2]) + 1 if status[1] == "-1" else 0)
+
+
+def _frames(question: Question, witness: str) -> list[Frame]:
+    """A line for the latches of the model as ABC left it, then a line of inputs for each step."""
+    inputs = question.circuit.inputs
+    whole = _WITNESS.fullmatch(witness)
+    rows = whole[1].split("\n")[1:] if whole else []
+    return [
+        dict(zip(inputs, map(int, row), strict=True)) for row in rows if len(row) == len(inputs)
+    ]

@@ -1,0 +1,93 @@
+"""Giving ABC's methods turns of growing length, until one of them answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from time import monotonic
+from typing import NamedTuple
+
+from humec._diagnostics.diagnostic import HumecError, plural
+from humec._verify.task import LimitReached, ToolError
+from humec.plugins.abc.question import Frame, Question
+from humec.plugins.abc.run import Abc, OutOfTurn
+
+_FIRST_TURN_SECONDS = 1.0
+_GROWTH = 4
+
+
+class Method(NamedTuple):
+    """Its commands keep the inputs as they are. `share` scales the length of its turns."""
+
+    name: str
+    commands: str
+    share: float
+    finds_shortest: bool = False
+
+
+BOUNDED = Method("bounded search", "bmc3", 0.5, finds_shortest=True)
+
+
+class Attempt(NamedTuple):
+    """`weaker` is given if a bad run shows nothing: it makes the question to ask next."""
+
+    method: Method
+    question: Question
+    weaker: Callable[[], Question] | None = None
+
+
+class Found(NamedTuple):
+    run: Sequence[Frame]
+    shortest: bool
+
+
+def search(
+    abc: Abc, attempts: Iterable[Attempt], patience: float, report: Callable[[str], None]
+) -> Found | None:
+    """None is a proof. Looking for a shorter run gets `patience` seconds, or the search's time."""
+    started = monotonic()
+    waiting = list(attempts)
+    seconds = _FIRST_TURN_SECONDS
+    problem: HumecError = LimitReached("ABC gave up with every method")
+    while waiting:
+        current, waiting = waiting, []
+        for attempt in current:
+            method = attempt.method
+            report(method.name)
+            ends = monotonic() + seconds * method.share
+            try:
+                outcome = abc.ask(attempt.question, method.commands, ends - monotonic())
+                while outcome.run and attempt.weaker:
+                    attempt = attempt._replace(question=attempt.weaker())
+                    outcome = abc.ask(attempt.question, method.commands, ends - monotonic())
+            except OutOfTurn:
+                waiting.append(attempt)
+                continue
+            except LimitReached as error:
+                # Another method may need less memory.
+                abc.budget.check()
+                problem = error
+                continue
+            if outcome.proved:
+                return None
+            if outcome.run:
+                if method.finds_shortest or len(outcome.run) == 1:
+                    return Found(outcome.run, True)
+                report(f"looking for a run of under {plural(len(outcome.run), 'cycle')}")
+                patience = max(patience, monotonic() - started)
+                return _shorten(abc, attempt.question, outcome.run, patience)
+        seconds *= _GROWTH
+    raise problem
+
+
+def _shorten(abc: Abc, question: Question, run: Sequence[Frame], seconds: float) -> Found:
+    remaining = abc.budget.remaining()
+    if remaining is not None:
+        seconds = min(seconds, remaining / 2)
+    try:
+        outcome = abc.ask(question, f"{BOUNDED.commands} -F {len(run) - 1}", seconds)
+    except (OutOfTurn, LimitReached, ToolError):
+        # The run that we have is still an answer.
+        return Found(run, False)
+    if outcome.run:
+        return Found(outcome.run, True)
+    return Found(run, outcome.safe_steps >= len(run) - 1)

@@ -1,0 +1,28 @@
+"""Finding ABC."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from importlib.machinery import PathFinder
+
+from humec._verify.task import Tool
+
+_NAMES = ("yosys-abc", "abc", "berkeley-abc")
+
+
+def abc_tool() -> Tool:
+    package = "brew install yosys" if sys.platform == "darwin" else "sudo apt-get install yosys"
+    install = f"pip install pyosys, or {package}"
+    return Tool(
+        "abc", "proves a circuit for all inputs", install, find_abc, ("-s", "-q", "version")
+    )
+
+
+def find_abc() -> str | None:
+    """The one in the `pyosys` wheel, which is far too slow to import; else one on the PATH."""
+    wheel = PathFinder.find_spec("pyosys")
+    folders = (wheel and wheel.submodule_search_locations) or ()
+    candidates = [*(os.path.join(folder, _NAMES[0]) for folder in folders), *_NAMES]
+    return next(map(os.path.abspath, filter(None, map(shutil.which, candidates))), None)
