@@ -18,8 +18,8 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	tools/typecheck
 
-benchmarks: .venv/installed
-	@tools/install-system-packages spin=spin gcc=build-essential
+benchmarks: .venv/installed-for-benchmarks
+	@tools/install-system-packages spin=spin gcc=build-essential yosys=yosys iverilog=iverilog
 	$(BIN)/python benchmarks
 
 # Run this after a change to the grammar.
@@ -37,4 +37,8 @@ $(BIN)/pip:
 .venv/installed-for-tests: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test]'
 	$(COMPILE)
+	touch $@ .venv/installed
+
+.venv/installed-for-benchmarks: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[benchmarks]'
 	touch $@ .venv/installed

@@ -30,5 +30,5 @@ def main(folder: Path) -> None:
     table(
         "Compiling ten times the boxes",
         ["Back end", "1,001 boxes", "10,001 boxes", "Ratios", "Target: at most 12, under 1 GiB"],
-        (_row(folder, backend) for backend in ("promela-flat", "python", "graphviz")),
+        (_row(folder, backend) for backend in ("promela-flat", "aiger", "python", "graphviz")),
     )
