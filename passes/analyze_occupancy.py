@@ -2,23 +2,26 @@
 
 The proof is by induction over cycles. Guess that each wire ends every cycle as it began the first,
 and that no box holds results. Run one cycle on symbols, with every value unknown. Withdraw each
-guess that does not come out true by simplification alone, and repeat until none is withdrawn.
+guess that cannot then be shown true, and repeat until none is withdrawn.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from humec._ir.graph import Graph
 from humec._ir.machine import Occupancy
 from humec._ir.network import Network
 from humec._ir.terms import FALSE, TRUE, Term
+from humec._logic.solver import Solver, TooHard
 from humec._pipeline.compilation import Context, Pass
 from humec._pipeline.keys import ANALYSES, NETWORK, OCCUPANCY
 from humec.passes._cycle.cycle import Cycle
 from humec.passes._cycle.turn import Turns
 
+_STEPS_PER_ROUND = 10_000
 _PATIENT_ROUNDS = 8
 """A round costs a whole cycle and may withdraw one guess, so a long chain needs a short cut."""
 
@@ -54,6 +57,16 @@ class AnalyzeOccupancy(Pass[Occupancy]):
         return "".join(f"{fact}: {', '.join(names) or '-'}\n" for fact, names in facts.items())
 
 
+def _same(graph: Graph, solver: Solver, condition: Term, constant: Term) -> bool:
+    """Simplification settles nearly all. The solver gets the rest, while its steps last."""
+    if condition is constant or solver.steps_left <= 0:
+        return condition is constant
+    try:
+        return solver.example(graph.xor(condition, constant)) is None
+    except TooHard:
+        return False
+
+
 class _Induction:
     def __init__(self, network: Network) -> None:
         self._network = network
@@ -68,8 +81,13 @@ class _Induction:
         rounds = 0
         while True:
             cycle = self._run_cycle()
-            wires = [wire for wire, full in self._steady.items() if cycle.full[wire] is not full]
-            boxes = [box for box in self._never_block if cycle.holding[box] is not FALSE]
+            same = partial(_same, cycle.graph, Solver(_STEPS_PER_ROUND))
+            wires = [
+                wire for wire, full in self._steady.items() if not same(cycle.full[wire], full)
+            ]
+            boxes = [
+                box for box in sorted(self._never_block) if not same(cycle.holding[box], FALSE)
+            ]
             if not wires and not boxes:
                 return self._facts(cycle)
             rounds += 1

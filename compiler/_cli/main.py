@@ -26,6 +26,13 @@ _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 
+def script() -> int:
+    """The `humec` command itself."""
+    code = main()
+    gc.freeze()  # Or Python would search all that we made for garbage, just before exiting.
+    return code
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     # A compilation makes millions of objects and frees few; frequent collections only rescan them.
     gc.set_threshold(200_000, 50, 100)

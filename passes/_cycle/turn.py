@@ -11,7 +11,8 @@ from humec._diagnostics.source import Span
 from humec._ir.graph import Graph
 from humec._ir.machine import Choice
 from humec._ir.network import Behaviour, Input, Rule
-from humec._ir.terms import FALSE, TRUE, Term, ordered
+from humec._ir.terms import FALSE, TRUE, Term, ordered, variables
+from humec._ir.well_formed import well_formed
 from humec._logic.solver import Solver, TooHard
 from humec.passes._cycle.tables import as_gates
 
@@ -75,10 +76,19 @@ class Turn:
         for needs, tests in groups.items():
             covered = graph.any(tests)
             with suppress(TooHard):
-                if covered is not TRUE and self._solver.example(graph.not_(covered)) is None:
+                if covered is not TRUE and not self._can_hold(graph.not_(covered)):
                     covered = TRUE
             alternatives.append(graph.and_(needs, covered))
         return graph.any(alternatives)
+
+    def _can_hold(self, condition: Term) -> bool:
+        """Whether some values on the inputs make it true. Raises TooHard."""
+        graph, conditions = self._graph, [condition]
+        for port in sorted({each.value.port for each in variables([condition])}):
+            type_ = self._behaviour.inputs[port].type
+            leaves = [graph.var(Input(port, leaf), bits) for leaf, bits in enumerate(type_.widths)]
+            conditions.append(well_formed(graph, type_, leaves))
+        return self._solver.example(graph.all(conditions)) is not None
 
     def _pick(self, fitting: Sequence[Term]) -> list[Term]:
         """For each rule, whether it is taken if the box fires and takes no earlier one."""
@@ -190,8 +200,8 @@ class Turns:
 def _content(behaviour: Behaviour) -> Hashable:
     """Everything but names and places."""
     rules = [_anonymous(rule) for rule in behaviour.rules]
-    widths = [port.type.widths for port in (*behaviour.inputs, *behaviour.outputs)]
-    return behaviour.fair, *widths, *rules
+    types = [port.type for port in (*behaviour.inputs, *behaviour.outputs)]
+    return behaviour.fair, *types, *rules
 
 
 def _anonymous(rule: Rule) -> Rule:

@@ -70,3 +70,23 @@ def test_slicing_keeps_what_the_check_reads_and_the_goal_fires_on_time():
     assert [register.variable.value for register in machine.registers] == ["toggle.s' value"]
     run = MachineRun(machine)
     assert [run.step({})[machine.goals[0].bad] for _ in range(4)] == [0, 1, 0, 1]
+
+
+def test_rules_that_cover_every_constructor_always_fire():
+    text = """data Light = Red | Amber bool | Green;
+    box b in (s :: Light) out (s' :: Light)
+    match Red -> Amber true | Amber _ -> Green | Green -> Red;
+    wire b.s' to b.s initially Red;"""
+    assert humec.loads(text)._compilation[OCCUPANCY].always_fire == {0}
+    assert (
+        humec.loads(text.replace("Amber _", "Amber true"))._compilation[OCCUPANCY].always_fire
+        == set()
+    )
+
+
+def test_a_value_that_takes_one_of_two_ways_leaves_no_state():
+    text = """stream a from "std_in"; stream z to "std_out";
+    box split in (x :: word 8) out (p, q :: word 8) match x when x < 9 -> (x, *) | x -> (*, x);
+    box merge in (p, q :: word 8) out (z :: word 8) match (v, *) -> v | (*, v) -> v;
+    wire split (a) (merge.p, merge.q); wire merge.z to z;"""
+    assert humec.loads(text)._compilation[PROGRAM_MACHINE].registers == ()
