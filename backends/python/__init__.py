@@ -1,12 +1,14 @@
-"""The python back end: a stand-alone simulator, made from the Network alone."""
+"""The python back end: a stand-alone simulator, whose cycle is made from the Network alone."""
 
 from __future__ import annotations
 
 from humec._hooks.components import Backend
 from humec._pipeline.compilation import Context
 from humec._pipeline.keys import NETWORK, OBSERVING, OCCUPANCY
+from humec.backends.python.circuit import circuit_of
 from humec.backends.python.layout import Layout
 from humec.backends.python.module import module_text
+from humec.passes.build_machine import BuildMachine
 
 
 class PythonBackend(Backend):
@@ -15,4 +17,7 @@ class PythonBackend(Backend):
     needs = (NETWORK, OCCUPANCY, OBSERVING)
 
     def emit(self, context: Context) -> str:
-        return module_text(Layout(context[NETWORK], context[OCCUPANCY], context[OBSERVING]))
+        layout = Layout(context[NETWORK], context[OCCUPANCY], context[OBSERVING])
+        # The Machine is not among the needs, as few programs have any use for it here.
+        circuit = circuit_of(layout.network, layout.occupancy, lambda: BuildMachine().run(context))
+        return module_text(layout, circuit)

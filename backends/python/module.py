@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from pathlib import Path, PurePath
+from textwrap import wrap
 
 from humec import _runtime
 from humec._ir.shapes import shape_of
 from humec._ir.types import Type
+from humec._runtime.batches import Circuit
 from humec._runtime.values import Shape
 from humec.backends.python.cycles import simulate_function
 from humec.backends.python.expressions import comment, indented, tuple_of
@@ -41,7 +43,7 @@ if __name__ == "__main__":
 _IMPORT = re.compile(r"^(?:import \S+|from \S+ import (?:\([^)]*\)|.*))\n", re.MULTILINE)
 
 
-def module_text(layout: Layout) -> str:
+def module_text(layout: Layout, circuit: Circuit | None) -> str:
     network = layout.network
     imports, runtime = _embedded_runtime()
     function = simulate_function(layout)
@@ -52,7 +54,7 @@ def module_text(layout: Layout) -> str:
         "\n".join(tables),
         "\n".join(function),
         *runtime,
-        "\n".join(_program(layout)),
+        "\n".join(_program(layout, circuit)),
         _ENTRY_POINTS,
     ]
     return "\n\n\n".join(filter(None, sections))
@@ -63,7 +65,7 @@ def _embedded_runtime() -> tuple[str, list[str]]:
     plain: set[str] = set()
     named = {"itertools": {"count"}}
     bodies = []
-    for name in ("values", "streams", "driver"):
+    for name in ("values", "streams", "batches", "driver"):
         text = Path(_runtime.__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
         for statement in _IMPORT.findall(text):
             keyword, module, *names = statement.replace(",", " ").split()
@@ -78,7 +80,7 @@ def _embedded_runtime() -> tuple[str, list[str]]:
     return "\n".join(imports), bodies
 
 
-def _program(layout: Layout) -> list[str]:
+def _program(layout: Layout, circuit: Circuit | None) -> list[str]:
     network, source = layout.network, layout.network.source
     names: dict[tuple[Type, str], str] = {}
     lines = ["# ---- The program's types, streams and wires.", ""]
@@ -107,6 +109,8 @@ def _program(layout: Layout) -> list[str]:
     lines += ["PROGRAM = Program(", "    simulate,"]
     for field, items in fields.items():
         lines += indented([f"{field}=[", *indented(f"{item}," for item in items), "],"])
+    if circuit:
+        lines += indented(wrap(f"circuit={circuit!r},", 96, subsequent_indent="    "))
     return [*lines, ")"]
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
+from humec._runtime.batches import Batches, Circuit
 from humec._runtime.streams import Files, StreamError, StreamInfo
 from humec._runtime.values import Shape, Value, from_python, spell, to_python
 
@@ -55,6 +56,7 @@ class Program(NamedTuple):
     streams: Sequence[StreamInfo]
     wires: Sequence[tuple[str, str, Shape]]
     sites: Sequence[tuple[str, str]]
+    circuit: Circuit | None = None
 
 
 class Result(NamedTuple):
@@ -120,7 +122,8 @@ def run_on_files(program: Program, cycles: int | None, seed: int) -> Ending:
             readers = files.readers(program.streams)
             world = World(readers, files.writers(program.streams), _chooser(seed), log, files.flush)
             try:
-                ending = program.simulate(world, cycles)
+                done = _run_batches(program, files, cycles)
+                ending = program.simulate(world, cycles and cycles - done)
             except KeyboardInterrupt:
                 files.finish()  # That is how an endless run ends.
                 raise
@@ -131,7 +134,17 @@ def run_on_files(program: Program, cycles: int | None, seed: int) -> Ending:
         raise
     except OSError as error:
         raise StreamError(f"cannot write the program's output: {error.strerror}") from None
-    return ending
+    return ending._replace(cycle=done + ending.cycle)
+
+
+def _run_batches(program: Program, files: Files, cycles: int | None) -> int:
+    """Run as many of the first cycles as can be run in batches, and say how many."""
+    if program.circuit is None or cycles == 0:
+        return 0
+    output, input_ = sorted(program.streams, key=lambda stream: stream.is_input)
+    batches = Batches(program.circuit, files.destination(output), cycles)
+    files.source(input_).skim(batches.run, batches.size)
+    return batches.cycles
 
 
 def _cycle_count(text: str) -> int:

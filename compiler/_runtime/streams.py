@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
 from operator import getitem
@@ -52,13 +52,21 @@ class _Announced(io.RawIOBase):
     def __init__(self, file: Any, before_read: Callable[[], None]) -> None:
         self._file = file
         self._before_read = before_read
+        self._ended = False
+        self.unread = b""
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
+    def fetch(self, size: int) -> bytes:
         self._before_read()
-        data = self._file.read1(len(buffer))
+        data: bytes = b"" if self._ended else self._file.read1(size)
+        self._ended = not data
+        return data
+
+    def readinto(self, buffer: Any) -> int:
+        size = len(buffer)
+        data, self.unread = self.unread[:size] or self.fetch(size), self.unread[size:]
         buffer[: len(data)] = data
         return len(data)
 
@@ -79,15 +87,39 @@ class _Literals(dict[str, int]):
 class InputText:
     """One file's text, which all the streams on it take turns to read."""
 
-    def __init__(self, name: str, file: TextIO, has_char_stream: bool) -> None:
+    def __init__(self, name: str, raw: _Announced, has_char_stream: bool) -> None:
         self._name = name
-        self._file = file
+        self._raw = raw
+        self._file = io.TextIOWrapper(io.BufferedReader(raw), "utf-8-sig", errors="replace")
         self._line = 1
         self._line_ended = False
         self._piece, self._position = "", 0
         self._tokens = (
             self._single_tokens() if has_char_stream else chain.from_iterable(self._lines())
         )
+
+    def skim(self, take: Callable[[bytes], bool], size: int) -> None:
+        """Before any other reading, offer `take` the lines at hand, until it refuses some."""
+        raw = self._raw
+        while True:
+            with self._reading():
+                raw.unread += raw.fetch(size)
+            lines = raw.unread[: raw.unread.rfind(b"\n") + 1]
+            has_lone_return = b"\r" in lines.replace(b"\r\n", b"")
+            if not lines or has_lone_return or not take(lines):
+                return
+            raw.unread = raw.unread[len(lines) :]
+            self._line += lines.count(b"\n") - 1 + self._line_ended
+            self._line_ended = True
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise StreamError(f"cannot go on with {self._name}: {error.strerror}") from None
 
     def _read(self, limit: int) -> str:
         piece = self._file.readline(limit)
@@ -160,20 +192,17 @@ class InputText:
     def values(self, stream: StreamInfo) -> Iterator[Value]:
         shape, parts = stream.shape, leaf_shapes(stream.shape)
         try:
-            if shape.kind == "char":
-                yield from self._characters(shape)
-            elif len(parts) == shape.size:
-                yield from self._flat_values(parts)
-            else:
-                yield from self._varying_values(shape)
+            with self._reading():
+                if shape.kind == "char":
+                    yield from self._characters(shape)
+                elif len(parts) == shape.size:
+                    yield from self._flat_values(parts)
+                else:
+                    yield from self._varying_values(shape)
         except BadValue as error:
             whole = f" (a value is {shape.name})" if shape.size > 1 else ""
             place = f"{self._name}, line {self._line}"
             raise StreamError(f"{place}: stream `{stream.name}`{whole}: {error}") from None
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise StreamError(f"cannot go on with {self._name}: {error.strerror}") from None
 
 
 class Files(ExitStack):
@@ -196,21 +225,22 @@ class Files(ExitStack):
             if key not in self._inputs:
                 is_standard = stream.path == "std_in"
                 file = sys.stdin.buffer if is_standard else self._open(stream, "rb")
-                announced = io.BufferedReader(_Announced(file, self.flush))
-                text = io.TextIOWrapper(announced, encoding="utf-8-sig", errors="replace")
                 name = "standard input" if is_standard else stream.path
-                self._inputs[key] = InputText(name, text, key in of_chars)
+                self._inputs[key] = InputText(name, _Announced(file, self.flush), key in of_chars)
             readers[stream.name] = partial(next, self._inputs[key].values(stream), None)
         return readers
 
+    def source(self, stream: StreamInfo) -> InputText:
+        return self._inputs[_identity(stream.path)]
+
     def writers(self, streams: Sequence[StreamInfo]) -> dict[str, Callable[[Value], object]]:
         return {
-            stream.name: _printer(stream.shape, self._destination(stream))
+            stream.name: _printer(stream.shape, self.destination(stream))
             for stream in streams
             if not stream.is_input
         }
 
-    def _destination(self, stream: StreamInfo) -> Callable[[str], object]:
+    def destination(self, stream: StreamInfo) -> Callable[[str], object]:
         if stream.path in ("std_out", "std_err"):
             standard = sys.stdout if stream.path == "std_out" else sys.stderr
             if isinstance(standard, io.TextIOWrapper):
