@@ -6,7 +6,6 @@ COMPILE := $(BIN)/python -m compileall -q compiler passes backends plugins
 .PHONY: demo test lint tables benchmarks
 
 demo: .venv/installed
-	@tools/install-system-packages spin=spin gcc=build-essential
 	$(BIN)/humec verify examples/counter.hume
 
 test: lint

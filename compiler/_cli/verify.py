@@ -27,7 +27,9 @@ from humec._verify.results import Result
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="+", help="a program to verify")
     parser.add_argument(
-        "--engine", default="auto", help="`auto` (the default), or one that `humec list` shows"
+        "--engine",
+        default="auto",
+        help="`auto` (the default) races those that suit a check; or one that `humec list` shows",
     )
     parser.add_argument(
         "--only", metavar="NAME", action="append", help="verify just this check; may be repeated"
@@ -45,10 +47,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--memory",
         metavar="MB",
         type=int,
-        help="megabytes for each check (default: its share of half the machine's memory)",
+        help="megabytes for each search (default: its share of half the machine's memory)",
     )
     parser.add_argument(
-        "--jobs", metavar="N", type=int, help="checks to run at once (default: one per core)"
+        "--jobs", metavar="N", type=int, help="searches to run at once (default: one per core)"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_program_options(parser)

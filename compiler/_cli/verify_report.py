@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
 from time import monotonic
 from typing import Self
@@ -28,14 +28,12 @@ class _Console(Console):
 
 
 class Report(Listener):
-    """A terminal gets live progress, and results as they arrive. A file gets them in order."""
+    """Shows each result as it arrives. A terminal gets live progress too."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
         self._console = _Console(highlight=False, markup=False, emoji=False)
         self._several_files = len({job.design for job in jobs}) > 1
         self._width = min(_WIDEST_ALIGNED_NAME, max(len(self._title(job)) for job in jobs))
-        self._unshown = deque(jobs)
-        self._early: dict[Job, Result] = {}
         self._finished: set[Job] = set()
         self._running: dict[Job, tuple[float, str]] = {}
         self._reasons: dict[str, Job] = {}
@@ -52,9 +50,6 @@ class Report(Listener):
     def __exit__(self, *_: object) -> None:
         if self._live:
             self._live.stop()
-        for job in self._unshown:  # After an interrupt, some may still be waiting for their turn.
-            if job in self._early:
-                self._show(job, self._early[job])
 
     def progress(self, job: Job, words: str) -> None:
         if job not in self._finished:
@@ -64,13 +59,8 @@ class Report(Listener):
     def finished(self, job: Job, result: Result) -> None:
         self._finished.add(job)
         self._running.pop(job, None)
-        if self._live:
-            self._show(job, result)
-            return
-        self._early[job] = result
-        while self._unshown and self._unshown[0] in self._early:
-            first = self._unshown.popleft()
-            self._show(first, self._early.pop(first))
+        self._show(job, result)
+        self._console.file.flush()
 
     def summarise(self, results: Sequence[Result]) -> None:
         counts = Counter[str](result.verdict for result in results)
@@ -140,4 +130,6 @@ def _facts(result: Result) -> str:
         facts.append(f"assuming {level} fairness")
     if result.shortest:
         facts.append("shortest run")
+    elif result.trace is not None and result.trace.loop is None:
+        facts.append("a shorter run may exist")
     return ", ".join(facts)

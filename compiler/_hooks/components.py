@@ -68,6 +68,13 @@ class Engine:
         """The programs that it runs. The driver calls `solve` only if all are present."""
         return ()
 
+    def suitability(self, task: Task) -> float:
+        """From 0 to 1. `auto` starts the highest first, and never starts an engine that says 0.
+
+        It must be quick and run no tool. It is asked even if the engine's tools are missing.
+        """
+        return 0
+
     def solve(self, task: Task) -> Answer:
         """Raises ToolError if a tool fails, and LimitReached when the task's budget is spent."""
         raise NotImplementedError

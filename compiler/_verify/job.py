@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from time import monotonic
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
 
 from humec._diagnostics.diagnostic import CompileError, HumecError
 from humec._ir.properties import Check, Fairness
+from humec._pipeline.compilation import Compilation
 from humec._pipeline.keys import CHECKS, FAIRNESS
-from humec._verify.results import Result
-from humec._verify.task import Answer, Budget, LimitReached, Task, ToolError
+from humec._verify.results import Failure, Result
+from humec._verify.task import Answer, Budget, LimitReached, ReplayError, Task
 
 if TYPE_CHECKING:
     from humec._api.design import Design
@@ -29,59 +29,79 @@ class Job:
     fairness: Fairness = "strong"
     seconds: float | None = None
     megabytes: int | None = None
+    check: Check = field(init=False, repr=False)
 
-    @property
-    def check(self) -> Check:
-        return self.design._compilation[CHECKS][self.position]
+    def __post_init__(self) -> None:
+        # Looked up now, since a long pass may hold the compilation's lock when it is needed.
+        object.__setattr__(self, "check", self.design._compilation[CHECKS][self.position])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Job, tuple(getattr(self, each.name) for each in fields(self) if each.init)
+
+    def on(self, engine: str) -> Job:
+        other = object.__new__(Job)
+        vars(other).update(vars(self), engine=engine)
+        return other
 
     def budget(self) -> Budget:
         """A budget whose time starts now."""
         return Budget(self.seconds, self.megabytes)
 
+    def compilation(self) -> Compilation:
+        return self.design._compilation.given(CHECKS, (self.check,)).given(FAIRNESS, self.fairness)
+
     def run(
-        self, budget: Budget | None = None, report: Callable[[str], None] = lambda words: None
+        self,
+        budget: Budget | None = None,
+        report: Callable[[str], None] = lambda words: None,
+        compilation: Compilation | None = None,
     ) -> Result:
         """Whatever goes wrong, there is a result."""
         budget = budget or self.budget()
         try:
-            return self._judge(self._solve(budget, report), budget, report)
-        except LimitReached as error:
-            return self.unknown(budget, str(error))
-        except CompileError as error:
-            problems = (
-                "; ".join(filter(None, (each.message, each.fix))) for each in error.diagnostics
-            )
-            return self.unknown(budget, "\n".join(problems))
-        except HumecError as error:
-            return self.unknown(budget, str(error), failed=True)
-        except MemoryError:
-            return self.unknown(budget, "humec ran out of memory")
+            budget.check()
+            engine = self.design._registry.engines[self.engine]
+            if missing := [tool for tool in engine.tools() if tool.find() is None]:
+                reason = "\n".join(f"{tool.name} is missing: {tool.install}" for tool in missing)
+                return self.unknown(budget, reason, "missing")
+            compilation = compilation or self.compilation()
+            with budget.cancelled.computing():
+                answer = engine.solve(
+                    Task(self.check, compilation, self.design._emit, budget, report)
+                )
+                return self._judge(answer, budget, report)
         except Exception as error:
-            reason = f"a bug in humec or its engine `{self.engine}`: {error!r}"
-            return self.unknown(budget, reason, failed=True)
+            return self.failure(budget, error)
 
-    def unknown(self, budget: Budget, reason: str | None, *, failed: bool = False) -> Result:
+    def failure(self, budget: Budget, error: Exception) -> Result:
+        match error:
+            case LimitReached():
+                return self.unknown(budget, str(error))
+            case CompileError():
+                problems = (
+                    "; ".join(filter(None, (each.message, each.fix))) for each in error.diagnostics
+                )
+                return self.unknown(budget, "\n".join(problems))
+            case ReplayError():
+                return self.unknown(budget, str(error), "replay")
+            case HumecError():
+                return self.unknown(budget, str(error), "error")
+            case MemoryError():
+                return self.unknown(budget, "humec ran out of memory")
+        reason = f"a bug in humec or its engine `{self.engine}`: {error!r}"
+        return self.unknown(budget, reason, "error")
+
+    def unknown(self, budget: Budget, reason: str | None, failure: Failure | None = None) -> Result:
         return Result(
             file=self.design.source.name,
             name=self.check.name,
             kind=self.check.kind,
             verdict="unknown",
             engine=self.engine,
-            seconds=monotonic() - budget.started,
+            seconds=budget.spent(),
             reason=reason,
-            _failed=failed,
+            _failure=failure,
         )
-
-    def _solve(self, budget: Budget, report: Callable[[str], None]) -> Answer:
-        engine = self.design._registry.engines[self.engine]
-        missing = [tool for tool in engine.tools() if tool.find() is None]
-        if missing:
-            raise ToolError(
-                "\n".join(f"{tool.name} is missing: {tool.install}" for tool in missing)
-            )
-        compilation = self.design._compilation.given(CHECKS, (self.check,))
-        compilation = compilation.given(FAIRNESS, self.fairness)
-        return engine.solve(Task(self.check, compilation, self.design._emit, budget, report))
 
     def _judge(self, answer: Answer, budget: Budget, report: Callable[[str], None]) -> Result:
         if answer.status not in ("none", "found"):
@@ -91,7 +111,7 @@ class Job:
             from humec._verify.replay import replay
 
             report("replaying the run in the simulator")
-            trace = replay(self.design, self.check, answer, self.fairness)
+            trace = replay(self.design, self.check, answer, self.fairness, budget)
         wants_run = self.check.kind == "cover"
         return replace(
             self.unknown(budget, None),

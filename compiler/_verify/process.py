@@ -16,6 +16,7 @@ from time import monotonic
 from typing import NamedTuple, Self
 
 from humec._verify import guard
+from humec._verify.brake import sheltered
 from humec._verify.resources import megabytes_used, out_of_memory
 from humec._verify.task import Budget, LimitReached, ToolError
 
@@ -50,6 +51,7 @@ class Workspace:
     Each thread needs a workspace of its own.
     """
 
+    @sheltered()
     def __enter__(self) -> Self:
         try:
             self.folder = Path(tempfile.gettempdir(), f"humec-{os.urandom(8).hex()}")
@@ -63,6 +65,7 @@ class Workspace:
             raise ToolError(f"cannot set up a temporary folder for the tools: {error}") from None
         return self
 
+    @sheltered()
     def __exit__(self, *_: object) -> None:
         self._end_group()
         guard.remove_folder(str(self.folder))
@@ -74,6 +77,7 @@ class Workspace:
         except OSError as error:
             raise ToolError(f"cannot write {path}: {error.strerror}") from None
 
+    @sheltered()
     def run(
         self,
         command: Sequence[str],
@@ -109,7 +113,8 @@ class Workspace:
             raise ToolError(f"cannot run {self.folder / command[0]}: {error.strerror}") from None
         with process:
             try:
-                self._follow(process, budget, take)
+                with budget.cancelled.holding(self._guard.pid):
+                    self._follow(process, budget, take)
             except BaseException:
                 self._end_group()
                 process.kill()  # In case it has left the group.
@@ -126,7 +131,7 @@ class Workspace:
             budget.check()
             if budget.megabytes is not None and monotonic() - weighed > _WEIGH_SECONDS:
                 weighed = monotonic()
-                if megabytes_used(self._guard.pid) > budget.megabytes:
+                if megabytes_used([self._guard.pid]) > budget.megabytes:
                     raise out_of_memory(budget.megabytes)
 
         unfinished = b""
@@ -154,13 +159,18 @@ class Workspace:
                 process.wait(_POLL_SECONDS)
 
     def _start_group(self) -> None:
-        self._guard = Popen(
-            [sys.executable, "-I", "-S", guard.__file__, self.folder],
-            stdin=PIPE,
-            stdout=DEVNULL,
-            stderr=DEVNULL,
-            process_group=0,
-        )
+        # If humec dies while a tool is paused, the group gets SIGHUP. The guard must outlive that.
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+        try:
+            self._guard = Popen(
+                [sys.executable, "-I", "-S", guard.__file__, self.folder],
+                stdin=PIPE,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
+                process_group=0,
+            )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
     def _end_group(self) -> None:
         # The group's number can't be reused until its leader has been waited for.

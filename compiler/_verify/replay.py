@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
-from humec._diagnostics.diagnostic import HumecError, plural
+from humec._diagnostics.diagnostic import plural
 from humec._ir.network import Network
 from humec._ir.properties import Check, Fairness
 from humec._verify.judge import Judge, Run
 from humec._verify.shorten import shorten
-from humec._verify.simulator import Move, Player, acceptor, as_value, is_stuck
-from humec._verify.task import Answer, Step
+from humec._verify.simulator import Frame, Move, Player, State, acceptor, as_value, is_stuck
+from humec._verify.task import Answer, Budget, ReplayError, Step
 from humec._verify.trace import NamedCycles, RunError, Trace
 
 if TYPE_CHECKING:
@@ -23,17 +24,36 @@ _OPEN_LOOP = (
 )
 
 
-def replay(design: Design, check: Check, answer: Answer, fairness: Fairness) -> Trace:
-    """Raises HumecError if the run that the engine found does not refute the check."""
+class _BudgetedPlayer(Player):
+    budget: Budget
+
+    def play(self, state: State, move: Move) -> Frame:
+        self.budget.check()
+        return super().play(state, move)
+
+
+_idle_players: WeakKeyDictionary[Design, _BudgetedPlayer] = WeakKeyDictionary()
+"""Generating a simulator takes far longer than most replays, so a design's checks pass one on."""
+
+
+def replay(
+    design: Design, check: Check, answer: Answer, fairness: Fairness, budget: Budget | None = None
+) -> Trace:
+    """Raises ReplayError if the run does not refute the check, and LimitReached."""
     network = design.network
-    player, judge = Player(design), Judge(network, check, fairness)
+    player = _idle_players.pop(design, None) or _BudgetedPlayer(design)
+    player.budget = budget or Budget()
+    judge = Judge(network, check, fairness)
     run = judge.confirm(judge.play(player, list(_moves(network, answer.steps)), answer.loop))
     if run is None:
-        raise HumecError(
+        raise ReplayError(
             f"the engine's run of {plural(len(answer.steps), 'cycle')} for `{check.name}` does not "
             "replay in the simulator. This is a bug in humec; please report it with the program"
         )
-    return trace_of(design, check, fairness, shorten(run, judge, player))
+    run = shorten(run, judge, player)
+    player.budget = Budget()  # The check's own leads back to the design, and would keep it alive.
+    _idle_players[design] = player
+    return trace_of(design, check, fairness, run)
 
 
 def _moves(network: Network, steps: Sequence[Step]) -> Iterator[Move]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,15 +29,24 @@ def memory_share(searches: int) -> int:
     return max(1, min(limits) // _MEGABYTE // 2 // searches)
 
 
-def megabytes_used(group: int) -> float:
-    """The resident memory of a process group's members but its leader; 0 without Linux's /proc."""
-    pages = 0
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError, ValueError, IndexError):
-            pid = int(process.name)
-            if pid != group and os.getpgid(pid) == group:
-                pages += int((process / "statm").read_bytes().split()[1])
+def megabytes_of(process: int | str) -> float:
+    """A process's resident memory; 0 if it is gone, or without Linux's /proc."""
+    try:
+        pages = int(Path(f"/proc/{process}/statm").read_bytes().split()[1])
+    except (OSError, IndexError):
+        return 0
     return pages * os.sysconf("SC_PAGE_SIZE") / _MEGABYTE
+
+
+def megabytes_used(groups: Container[int]) -> float:
+    """The resident memory of some process groups' members, but for their leaders."""
+    total = 0.0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, ValueError):
+            pid = int(process.name)
+            if pid not in groups and os.getpgid(pid) in groups:
+                total += megabytes_of(pid)
+    return total
 
 
 def out_of_memory(megabytes: int) -> LimitReached:

@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from humec._verify.trace import Trace
 
 Verdict = Literal["holds", "violated", "unknown"]
+Failure = Literal["missing", "error", "replay"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """`holds` follows only from a complete search, or for a `cover` from a run that reaches it.
 
+    `engine` is the one that answered; it is `auto` if several tried and none did.
     `reason` says why the verdict is `unknown`. `trace` is the run that violates the check or
     reaches the cover, and `shortest` is true if no run with fewer cycles does. `fairness` is what a
     verdict on infinite runs assumed, and `notes` are any other limits to what it means.
@@ -33,12 +35,12 @@ class Result:
     shortest: bool = False
     fairness: Fairness | None = None
     notes: tuple[str, ...] = ()
-    _failed: bool = field(default=False, repr=False)
+    _failure: Failure | None = field(default=None, repr=False)
 
     @property
     def exit_code(self) -> int:
         """What `humec verify` would exit with, if this were its only result."""
-        return 4 if self._failed else {"holds": 0, "violated": 1, "unknown": 3}[self.verdict]
+        return 4 if self._failure else {"holds": 0, "violated": 1, "unknown": 3}[self.verdict]
 
     def to_json(self) -> dict[str, Any]:
         """This result's entry in the output of `humec verify --json`."""

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from threading import Event
 from time import monotonic
 from typing import Literal, NamedTuple
 
 from humec._diagnostics.diagnostic import HumecError
 from humec._ir.properties import Check
 from humec._pipeline.compilation import Compilation
+from humec._verify.brake import Brake
 
 
 class ToolError(HumecError):
     """An external tool is missing, failed, or said something that we do not recognise."""
+
+
+class ReplayError(HumecError):
+    """The simulator does not confirm the run that an engine found."""
 
 
 class LimitReached(HumecError):
@@ -33,25 +37,40 @@ class Tool(NamedTuple):
     version_arguments: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Budget:
-    """What one search may use. Setting `cancelled` makes it stop as soon as it can."""
+    """What one search may use. Setting `cancelled` makes it stop as soon as it can.
+
+    A part of a budget is another Budget with the same `cancelled`, so that both pause together.
+    """
 
     seconds: float | None = None
     megabytes: int | None = None
-    cancelled: Event = field(default_factory=Event)
+    cancelled: Brake = field(default_factory=Brake)
     started: float = field(default_factory=monotonic)
+    origin: float = field(init=False)
+    """`started`, by the brake's clock, which stands still while the check waits its turn."""
+
+    def __post_init__(self) -> None:
+        self.origin = self.cancelled.now() - (monotonic() - self.started)
+
+    def spent(self) -> float:
+        return self.cancelled.now() - self.origin
 
     def remaining(self) -> float | None:
-        return None if self.seconds is None else self.started + self.seconds - monotonic()
+        return None if self.seconds is None else self.seconds - self.spent()
 
     def check(self) -> None:
-        """Raise LimitReached if the search must stop."""
+        """Wait while the search is paused, and raise LimitReached if it must stop."""
+        self.cancelled.wait_for_turn()
         if self.cancelled.is_set():
             raise LimitReached("interrupted")
         remaining = self.remaining()
         if remaining is not None and remaining <= 0:
-            raise LimitReached(f"no answer within {self.seconds:g} s; raise --timeout")
+            raise self.out_of_time()
+
+    def out_of_time(self) -> LimitReached:
+        return LimitReached(f"no answer within {self.seconds:g} s; raise --timeout")
 
 
 class Task(NamedTuple):

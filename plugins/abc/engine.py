@@ -29,6 +29,10 @@ class AbcEngine(Engine):
     def tools(self) -> Sequence[Tool]:
         return (abc_tool(),)
 
+    def suitability(self, task: Task) -> float:
+        """It starts in milliseconds, whatever the width of the inputs."""
+        return 0.9
+
     def solve(self, task: Task) -> Answer:
         task.report("building the circuit")
         circuit, (goal,), choices = blast_machine(task.compilation[MACHINE])

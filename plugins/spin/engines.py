@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from humec._hooks.components import Engine
-from humec._pipeline.keys import MONITORED_MACHINE
+from humec._pipeline.keys import MACHINE, MONITORED_MACHINE
 from humec._verify.task import Answer, Task, Tool
 from humec.passes._promela.search import SEARCH
 from humec.plugins.spin.pan_output import Mode
 from humec.plugins.spin.search import search
 from humec.plugins.spin.tools import compiler_tool, spin_tool
+
+_MOST_INPUT_BITS = 24
 
 
 class _Spin(Engine):
@@ -40,6 +42,13 @@ class SpinEngine(_Spin):
     description = "SPIN, on a model that takes one step per cycle"
     backend = "promela-flat"
     even_cycles = True
+
+    def suitability(self, task: Task) -> float:
+        """SPIN tries every input in every state. It is never first choice, as it must compile."""
+        terms = task.compilation[MACHINE].terms()
+        # Other choices are single bits, and are tried only in the cycles where they matter.
+        bits = sum(t.width for t in terms if t.op == "choice" and t.value.kind == "value")
+        return 0.5 if bits <= _MOST_INPUT_BITS else 0
 
 
 class SpinProcessesEngine(_Spin):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 from typing import NamedTuple
 
 from humec._verify.process import Workspace
@@ -81,7 +80,7 @@ class _Pan:
         self._depth = min(_FIRST_DEPTH, self._deepest)
         self._build = _Build()
         self._compile_seconds = 0.0
-        self._started = monotonic()
+        self._started = self._budget.spent()
 
     def generate(self, model: str) -> None:
         self._report("translating the model to C")
@@ -98,7 +97,7 @@ class _Pan:
         """Whether there is a violation, and the number of states. Raises LimitReached."""
         self._compile(self._build, self._budget)
         while True:
-            started = monotonic()
+            started = self._budget.spent()
             ending, states = self._search(self._budget, "searching")
             if ending in ("complete", "violation"):
                 return ending == "violation", states
@@ -110,7 +109,7 @@ class _Pan:
             elif ending == "depth" and self._depth < self._deepest:
                 self._depth = min(self._depth * _GROWTH, self._deepest)
                 # -O2 takes about four times as long to compile, and the next search is longer.
-                if monotonic() - started > 2 * self._compile_seconds:
+                if self._budget.spent() - started > 2 * self._compile_seconds:
                     build = build._replace(optimised=True)
             else:
                 raise out_of_memory(self._megabytes)
@@ -119,7 +118,7 @@ class _Pan:
 
     def shorten(self) -> Run | None:
         """The violation with the fewest steps, if a fair share of the time is enough to find it."""
-        seconds = _SHORTENING_SECONDS + 2 * (monotonic() - self._started)
+        seconds = _SHORTENING_SECONDS + 2 * (self._budget.spent() - self._started)
         remaining = self._budget.remaining()
         if remaining is not None:
             seconds = min(seconds, remaining / 2)
@@ -143,7 +142,7 @@ class _Pan:
 
     def _compile(self, build: _Build, budget: Budget) -> None:
         self._report("compiling the verifier")
-        started = monotonic()
+        started = self._budget.spent()
         command = [
             *(self._compiler, "-O2" if build.optimised else "-O0", "-w", "-fwrapv", "-DNOREDUCE"),
             *(f"-DVECTORSZ={build.vector}", f"-DMEMLIM={self._megabytes}"),
@@ -154,7 +153,7 @@ class _Pan:
         finished = self._workspace.run(command, budget)
         if finished.status != 0:
             raise finished.failure()
-        self._build, self._compile_seconds = build, monotonic() - started
+        self._build, self._compile_seconds = build, self._budget.spent() - started
 
     def _search(self, budget: Budget, doing: str) -> tuple[Ending, int]:
         self._report(doing)

@@ -42,11 +42,15 @@ def test_the_report():
     done = humec("verify", "counter.hume", "counter_stuck.hume")
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert (done.returncode, done.stderr) == (1, "")
-    assert lines[0].startswith("holds counter.hume: deadlock")
-    assert lines[1].startswith("holds counter.hume: property wraps")
-    assert lines[1].endswith("assuming strong fairness")
-    assert lines[2].startswith("violated counter_stuck.hume: deadlock")
-    assert "counter_stuck.hume:" in "".join(lines[3:])
+
+    def line(start):
+        return next(each for each in lines if each.startswith(start))
+
+    assert line("holds counter.hume: deadlock")
+    assert line("holds counter.hume: property wraps").endswith("assuming strong fairness")
+    violated = line("violated counter_stuck.hume: deadlock")
+    assert violated.endswith("shortest run")
+    assert "counter_stuck.hume:" in "".join(lines[lines.index(violated) + 1 :])
     assert lines[-1].endswith("1 violated")
 
 
@@ -133,5 +137,6 @@ def test_doctor_shows_versions():
     done = humec("doctor")
     assert done.returncode == 0
     assert "engine spin: ready" in done.stdout
+    assert "engine abc: ready" in done.stdout
     assert "Spin Version" in done.stdout
     assert "graphviz version" in done.stdout

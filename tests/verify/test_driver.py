@@ -14,7 +14,7 @@ from humec._hooks.registry import Registry
 from humec._hooks.specs import hookimpl
 from humec._ir.properties import Check
 from humec._pipeline.keys import CHECKS
-from humec._verify import driver
+from humec._verify import driver, scheduler
 from humec._verify.task import Answer, LimitReached, ToolError
 
 COUNTER = Path(__file__).parents[1] / "programs" / "counter.hume"
@@ -101,7 +101,7 @@ def test_results_are_reported_as_they_arrive_and_returned_in_order():
 
 
 def test_the_timeout_binds_an_engine_that_ignores_it(monkeypatch):
-    monkeypatch.setattr(driver, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "_GRACE_SECONDS", 0)
     released = Event()
     design = design_with(lambda task: released.wait(30) and Answer("none"))
     results = humec.verify(design, engine="told", timeout=0.05, jobs=1)
