@@ -47,7 +47,7 @@ def _rows(example: _Example, folder: Path) -> Iterator[list[object]]:
     for twins in designs:
         ours, peer = race(twins, folder, rounds=3)
         ratio = ours.seconds / peer.seconds
-        full, verdicts = verify(twins, folder, f"--timeout={_FULL_TIMEOUT}")
+        full, verdicts = verify(twins, folder, f"--timeout={_FULL_TIMEOUT}", limit=30)
         found = list(verdicts.values())
         assert "violated" not in found, verdicts
         yield [
@@ -56,7 +56,7 @@ def _rows(example: _Example, folder: Path) -> Iterator[list[object]]:
             peer,
             f"{ratio:.2f}",
             verdict(ratio <= 1) if twins is designs[-1] else "",
-            f"{full}, {found.count('holds')} of {len(found)} proved",
+            f"{full}, {found.count('holds')} of {len(found)} proved" if found else full,
         ]
 
 

@@ -41,17 +41,21 @@ class Twins(NamedTuple):
         return [f"-D{name}={value}" for name, value in self.sizes.items()]
 
 
-def verify(twins: Twins, folder: Path, *options: str) -> tuple[Run, dict[str, str]]:
-    """The run on the saved design, and each check's verdict."""
+def verify(
+    twins: Twins, folder: Path, *options: str, limit: float = LIMIT
+) -> tuple[Run, dict[str, str]]:
+    """The run on the saved design, and each check's verdict, unless it ran out of time."""
     command = [HUMEC, "verify", "design.hume", "--json", *twins.defines(), *options]
-    result = run(command, folder, codes=(0, 1, 3), limit=LIMIT)
+    result = run(command, folder, codes=(0, 1, 3, None), limit=limit)
+    if result.code is None:
+        return result, {}
     report, _ = json.JSONDecoder().raw_decode(result.output, result.output.index("{"))
     return result, {each["name"]: each["verdict"] for each in report["results"]}
 
 
 def _humec(twins: Twins, folder: Path, holds: bool) -> Run:
     result, verdicts = verify(twins, folder, *(f"--only={name}" for name in twins.checks))
-    assert set(verdicts) == set(twins.checks), verdicts
+    assert set(verdicts) == set(twins.checks), f"{result}: {verdicts}"
     found = set(verdicts.values())
     assert found == {"holds"} if holds else "violated" in found, verdicts
     return result

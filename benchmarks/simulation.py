@@ -20,21 +20,26 @@ def _operands(cycles: int) -> Iterator[tuple[int, int]]:
     return ((draw(16), draw(16)) for _ in range(cycles))
 
 
-def prepare(folder: Path, cycles: int) -> Path:
-    """Writes adder.hume, and gives a file with a line of input for each cycle."""
+def prepare(folder: Path, cycles: int, batched: bool = True) -> Path:
+    """Writes adder.hume, and gives a file with a line of input for each cycle.
+
+    A plus sign on the first number makes humec go cycle by cycle, as for a design with state.
+    """
     (folder / "adder.hume").write_text(open_adder(16, invariant=False))
-    path = folder / "operands.txt"
+    path = folder / ("plain.txt" if batched else "signed.txt")
     with path.open("w") as file:
+        file.write("" if batched else "+")
         file.writelines(f"{a} {b}\n" for a, b in _operands(cycles))
     return path
 
 
 def main(folder: Path) -> None:
-    operands = prepare(folder, _CYCLES)
+    operands, signed = prepare(folder, _CYCLES), prepare(folder, _CYCLES, batched=False)
     (folder / "adder.v").write_text(verilog_adder(16, assertion=False))
     bench = str(_HERE / "verilog" / "adder_bench.v")
-    ours, icarus = best(
+    ours, unbatched, icarus = best(
         lambda: run([HUMEC, "run", "adder.hume"], folder, operands),
+        lambda: run([HUMEC, "run", "adder.hume"], folder, signed),
         lambda: in_sequence(
             run(["iverilog", "-o", "adder.vvp", "adder.v", bench], folder),
             run(["vvp", "-n", "adder.vvp"], folder, operands),
@@ -43,12 +48,19 @@ def main(folder: Path) -> None:
     command = [sys.executable, str(_HERE / "amaranth_adder.py")]
     amaranth = run(command, folder, operands, codes=(0, None), limit=120)
     sums = "".join(f"{(a + b) >> 16} {(a + b) & 0xFFFF}\n" for a, b in _operands(_CYCLES))
-    assert ours.output == sums, "humec printed the wrong sums"
+    assert ours.output == unbatched.output == sums, "humec printed the wrong sums"
     assert icarus.output == sums, "Icarus printed the wrong sums"
     assert amaranth.code is None or amaranth.output == sums, "Amaranth printed the wrong sums"
     ratio = icarus.seconds / ours.seconds
     table(
         f"A 16-bit adder of gates, for {_CYCLES:,} cycles",
-        ["`humec run`", "Icarus", "Times as fast", "Target: at least 5", "Amaranth"],
-        [[ours, icarus, f"{ratio:.1f}", verdict(ratio >= 5), amaranth]],
+        [
+            "`humec run`",
+            "Icarus",
+            "Times as fast",
+            "Target: at least 5",
+            "Cycle by cycle",
+            "Amaranth",
+        ],
+        [[ours, icarus, f"{ratio:.1f}", verdict(ratio >= 5), unbatched, amaranth]],
     )
