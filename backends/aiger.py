@@ -23,6 +23,7 @@ class AigerBackend(Backend):
             loop = add_loop(circuit)
             for name, justice in endless.items():
                 bad[name] = circuit.or_(bad[name], fair_loop(circuit, loop, name, justice))
+        circuit.pad()
         comment = (
             "Written by humec (aiger). Each step is one cycle of a Hume program.\n"
             f"Schedule: {context[NETWORK].schedule}. Fairness: {context[FAIRNESS]}."

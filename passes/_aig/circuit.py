@@ -40,6 +40,13 @@ class Circuit(Gates):
         self.latches[self.last] = name
         return self.last
 
+    def pad(self) -> None:
+        """With no input or no latch, Yosys misreads the file and ABC may give no answer."""
+        if not self.inputs:
+            self.input("unused input")
+        if not self.latches:
+            self.following[self.latch("unused latch")] = 0
+
     def and_(self, a: int, b: int) -> int:
         if a < b:
             a, b = b, a

@@ -1,34 +1,52 @@
-"""Which of ABC's methods to try on a goal, and in what order."""
+"""Which of ABC's methods to try on a goal, and in what order. docs/abc.md gives the reasons."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from humec.passes._aig.circuit import Circuit
 from humec.passes._aig.liveness import more_rounds_than
 from humec.plugins.abc.question import Question
 from humec.plugins.abc.search import BOUNDED, Attempt, Method
 
-_PDR = Method("property-directed reachability", "pdr", 1)
-_DPROVE = Method("equivalence checking", "dprove", 1)
+# These merge signals that induction shows to be equal, and shrink what is left.
+_SIMPLIFY = "scorr; dc2"
+_PDR = Method("learning an invariant", f"{_SIMPLIFY}; pdr -nc", 1)
+_PLAIN_PDR = Method("learning an invariant of the whole circuit", "pdr", 0.5)
+_ABSTRACT_PDR = Method("learning an invariant of a few registers", f"{_SIMPLIFY}; pdr -t", 0.5)
+_DIAGRAMS = Method("listing states as decision diagrams", f"{_SIMPLIFY}; &get; &reachy", 1)
+_EQUIVALENCE = Method("matching equal signals", "dprove", 0.5)
 
 
 def for_finite_runs(question: Question) -> list[Attempt]:
-    methods = (_PDR, _DPROVE, BOUNDED) if question.has_state else (_DPROVE, _PDR, BOUNDED)
+    if question.has_state:
+        methods = [_PDR, _EQUIVALENCE, _DIAGRAMS, BOUNDED, _ABSTRACT_PDR, _PLAIN_PDR]
+    else:
+        methods = [_EQUIVALENCE._replace(share=20), BOUNDED, _DIAGRAMS, _PLAIN_PDR]
     return [Attempt(method, question) for method in methods]
 
 
 def for_infinite_runs(lasso: Question, circuit: Circuit, justice: Sequence[int]) -> list[Attempt]:
-    limit = 1
-
-    def count_rounds() -> Question:
-        nonlocal limit
-        limit *= 4
+    @cache
+    def rounds(limit: int) -> Question:
         counting = circuit.copy()
         return Question(counting, more_rounds_than(counting, justice, limit))
 
+    limit = 4
+
+    def weaker(refuted: Question) -> Question:
+        """A limit that one method has refuted is not worth another's time."""
+        nonlocal limit
+        if refuted is rounds(limit):
+            limit *= 4
+        return rounds(limit)
+
     return [
         Attempt(_PDR, lasso),
-        Attempt(_PDR._replace(name="counting fair rounds"), count_rounds(), count_rounds),
+        Attempt(_DIAGRAMS, rounds(limit), weaker),
         Attempt(BOUNDED, lasso),
+        Attempt(_PDR, rounds(limit), weaker),
+        Attempt(_PLAIN_PDR, lasso),
+        Attempt(_DIAGRAMS._replace(share=0.25), lasso),
     ]

@@ -17,11 +17,7 @@ class Question:
 
     def __init__(self, circuit: Circuit, bad: int) -> None:
         self.has_state = bool(circuit.latches)
-        # With no input or no latch, ABC's commands answer in other words, or not at all.
-        if not circuit.inputs:
-            circuit.input("unused")
-        if not circuit.latches:
-            circuit.following[circuit.latch("unused")] = 0
+        circuit.pad()
         self.circuit = circuit
         self.bad = bad
         self.file = write_aiger(circuit, {"bad": bad})

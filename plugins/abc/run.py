@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import re
+import signal
 from collections.abc import Sequence
 from dataclasses import replace
 from time import monotonic
 from typing import NamedTuple
 
 from humec._verify.process import Workspace
-from humec._verify.task import Budget, LimitReached
+from humec._verify.task import Budget, LimitReached, ToolError
 from humec.plugins.abc.question import Frame, Question
 
 _SIZES = re.compile(r"i/o = *(\d+)/ *1 +lat = *(\d+) ")
-_PROOF = re.compile(r"Property proved\.|Networks are equivalent|UNSATISFIABLE")
+_PROOF = re.compile(
+    r"Property proved\.|Networks are equivalent|UNSATISFIABLE|The miter is proved unreachable"
+)
+_DOUBT = re.compile(r"Verification of invariant.*FAILED")
+_NO_LATCHES = re.compile(r"The network is combinational|The current AIG has no latches")
 _STATUS = re.compile(r"Status = (-?\d+) +Frames = (-?\d+) ")
 _WITNESS = re.compile(r"([01\s]*)# DONE\s*")
+# If `scorr` leaves no latch, which often means that it has found the proof, only this says so.
+_WITHOUT_LATCHES = "scorr; dprove"
 
 
 class Outcome(NamedTuple):
@@ -29,6 +36,10 @@ class Outcome(NamedTuple):
 
 class OutOfTurn(Exception):
     """This run's share of the time is over, but the budget is not spent."""
+
+
+class Crashed(ToolError):
+    """One of ABC's commands met a bug of its own, which another may not."""
 
 
 class Abc(NamedTuple):
@@ -57,17 +68,22 @@ class Abc(NamedTuple):
             if left is not None and left <= 0:
                 raise OutOfTurn from None
             raise
+        if -finished.status in (signal.SIGSEGV, signal.SIGABRT):
+            raise Crashed(str(finished.failure()))
         # ABC exits with 0 even if it cannot open its input, so it must describe what it read.
         sizes = next(filter(None, map(_SIZES.search, lines)), None)
         status = next(filter(None, map(_STATUS.match, reversed(lines))), None)
         expected = str(len(question.circuit.inputs)), str(len(question.circuit.latches))
-        if finished.status or not status or not sizes or sizes.groups() != expected:
+        understood = sizes and sizes.groups() == expected and not any(map(_DOUBT.match, lines))
+        if finished.status or not status or not understood:
             raise finished.failure()
         if status[1] == "1" and any(map(_PROOF.match, lines)):
             return Outcome(proved=True)
         if status[1] == "0" and witness.exists():
             frames = _frames(question, witness.read_text(errors="replace"))
             return Outcome(run=question.until_bad(frames, self.budget))
+        if any(map(_NO_LATCHES.search, lines)) and commands != _WITHOUT_LATCHES:
+            return self.ask(question, _WITHOUT_LATCHES, seconds)
         return Outcome(safe_steps=int(status[2]) + 1 if status[1] == "-1" else 0)
 
 

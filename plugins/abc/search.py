@@ -9,9 +9,10 @@ from typing import NamedTuple
 from humec._diagnostics.diagnostic import HumecError, plural
 from humec._verify.task import LimitReached, ToolError
 from humec.plugins.abc.question import Frame, Question
-from humec.plugins.abc.run import Abc, OutOfTurn
+from humec.plugins.abc.run import Abc, Crashed, OutOfTurn
 
 _FIRST_TURN_SECONDS = 1.0
+_GATES_TO_DOUBLE_TURNS = 20_000
 _GROWTH = 4
 
 
@@ -28,11 +29,11 @@ BOUNDED = Method("bounded search", "bmc3", 0.5, finds_shortest=True)
 
 
 class Attempt(NamedTuple):
-    """`weaker` is given if a bad run shows nothing: it makes the question to ask next."""
+    """`weaker` is given if a bad run shows nothing: it gives the question to ask instead."""
 
     method: Method
     question: Question
-    weaker: Callable[[], Question] | None = None
+    weaker: Callable[[Question], Question] | None = None
 
 
 class Found(NamedTuple):
@@ -46,9 +47,11 @@ def search(
     """None is a proof. Looking for a shorter run gets `patience` seconds, or the search's time."""
     started = monotonic()
     waiting = list(attempts)
-    seconds = _FIRST_TURN_SECONDS
+    gates = len(waiting[0].question.circuit.gates)
+    seconds = _FIRST_TURN_SECONDS * (1 + gates / _GATES_TO_DOUBLE_TURNS)
     problem: HumecError = LimitReached("ABC gave up with every method")
-    while waiting:
+    # Alone, the bounded search would never end on a design that is right.
+    while any(attempt.method is not BOUNDED for attempt in waiting):
         current, waiting = waiting, []
         for attempt in current:
             method = attempt.method
@@ -57,13 +60,13 @@ def search(
             try:
                 outcome = abc.ask(attempt.question, method.commands, ends - monotonic())
                 while outcome.run and attempt.weaker:
-                    attempt = attempt._replace(question=attempt.weaker())
+                    attempt = attempt._replace(question=attempt.weaker(attempt.question))
                     outcome = abc.ask(attempt.question, method.commands, ends - monotonic())
             except OutOfTurn:
                 waiting.append(attempt)
                 continue
-            except LimitReached as error:
-                # Another method may need less memory.
+            except (LimitReached, Crashed) as error:
+                # Another method may need less memory, or not crash.
                 abc.budget.check()
                 problem = error
                 continue
