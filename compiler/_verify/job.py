@@ -73,7 +73,7 @@ class Job:
         except Exception as error:
             return self.failure(budget, error)
 
-    def failure(self, budget: Budget, error: Exception) -> Result:
+    def failure(self, budget: Budget, error: BaseException) -> Result:
         match error:
             case LimitReached():
                 return self.unknown(budget, str(error))

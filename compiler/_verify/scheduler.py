@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
 from functools import partial
 from math import inf
 from queue import Empty, SimpleQueue
@@ -12,7 +11,6 @@ from threading import Thread
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from humec._verify.brake import Interrupted
 from humec._verify.job import Job
 from humec._verify.race import Race
 from humec._verify.resources import megabytes_of, megabytes_used, memory_share, out_of_memory
@@ -89,7 +87,7 @@ class Scheduler:
         self._paused: set[_Search] = set()
         self._ending: dict[_Search, float] = {}
         self._leaving: set[_Search] = set()  # Those that are ending, and still fill a slot.
-        self._arrivals: SimpleQueue[tuple[_Search, Result | None]] = SimpleQueue()
+        self._arrivals: SimpleQueue[tuple[_Search, Result]] = SimpleQueue()
         self._settled: deque[tuple[Job, Result]] = deque()
         self._unprepared: dict[Design, str] = {}
         for job in jobs:
@@ -141,9 +139,10 @@ class Scheduler:
                 search.thread.start()
 
     def _work(self, search: _Search) -> None:
-        result = None
-        with suppress(Interrupted):
+        try:
             result = search.run()
+        except BaseException as error:  # Interrupted, or a plugin that calls `sys.exit`.
+            result = search.job.failure(search.budget, error)
         self._arrivals.put((search, result))
 
     def _receive(self) -> None:
@@ -151,7 +150,7 @@ class Scheduler:
             search, result = self._arrivals.get(timeout=_POLL_SECONDS)
         except Empty:
             return
-        if result and not search.brake.is_set():
+        if not search.brake.is_set():
             self._conclude(search, result)
         self._ending.pop(search, None)
         self._leaving.discard(search)

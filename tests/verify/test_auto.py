@@ -1,0 +1,255 @@
+"""`--engine auto`: the real engines first, then ones that do as they are told."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import humec
+from humec._api.design import Design, read_source
+from humec._hooks.components import Engine, LoadOptions
+from humec._hooks.registry import Registry
+from humec._pipeline.keys import PROGRAM_MACHINE
+from humec._verify import scheduler
+from humec._verify.process import Workspace
+from humec._verify.replay import replay
+from humec._verify.task import Answer, Budget, LimitReached, ToolError
+from support.tools import assert_nothing_left, processes_in, wait_for
+
+ROOT = Path(__file__).parents[2]
+HUMEC = str(Path(sys.executable).with_name("humec"))
+DEEP = """
+stream output to "std_out";
+box count in (n :: word 16) out (n' :: word 16, shown :: word 16) match n -> (n + 1, n);
+wire count (count.n' initially 0) (count.n, output);
+property wraps: always eventually count.shown == 0;
+"""
+WIDE = """
+stream input from "std_in";
+stream output to "std_out";
+box same in (a :: word 64) out (b :: word 64) match x -> x;
+wire same (input) (output);
+invariant rare: output != 0xF123456789ABCDEF;
+"""
+STUCK = Answer("found", [{}] * 17)
+
+
+def test_a_deep_design_finishes():
+    [result] = humec.verify(humec.loads(DEEP), only="wraps", timeout=120)
+    assert result.verdict == "holds"
+
+
+def test_spin_is_not_started_on_a_wide_design(monkeypatch):
+    def give_up(task):
+        raise LimitReached("too hard")
+
+    design = humec.loads(WIDE)
+    [result] = humec.verify(design, only="rare")
+    assert (result.verdict, result.engine) == ("violated", "abc")
+    monkeypatch.setattr(design._registry.engines["abc"], "solve", give_up)
+    [result] = humec.verify(design, only="rare", timeout=5)
+    assert (result.engine, result.reason) == ("abc", "too hard")
+
+
+def test_every_example_verifies_with_nothing_on_the_path(tmp_path):
+    examples = sorted((ROOT / "examples").glob("*.hume"))
+    command = [HUMEC, "verify", "--json", *examples]
+    done = subprocess.run(command, env={**os.environ, "PATH": str(tmp_path)}, capture_output=True)
+    results = json.loads(done.stdout)["results"]
+    assert len({each["file"] for each in results}) == len(examples)
+    assert {each["engine"] for each in results} == {"abc"}
+    failing = {Path(each["file"]).stem for each in results if each["verdict"] != "holds"}
+    assert (done.returncode, failing) == (1, {"counter_stuck"})
+
+
+def test_with_no_engine_each_install_command_is_given(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("humec.plugins.abc.tools.find_abc", lambda: None)
+    [result] = humec.verify(humec.loads(DEEP), only="wraps")
+    assert result.exit_code == 4
+    assert "pip install pyosys" in result.reason
+    assert "install spin" in result.reason
+
+
+def is_stopped(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "T"
+    except OSError:
+        return False
+
+
+def test_a_pipe_gets_results_early_and_a_kill_leaves_no_paused_tool(tmp_path, scratch):
+    hard = WIDE + "invariant easy: true;\ninvariant rarer: output != 0xF123456789ABCDEE;"
+    (tmp_path / "hard.hume").write_text(hard)
+    command = [HUMEC, "verify", tmp_path / "hard.hume", "--engine", "spin", "--jobs", "1"]
+    command += ["--only", "rare", "--only", "rarer", "--only", "easy"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline().split()[:3] == [b"holds", b"invariant", b"easy"]
+            wait_for(lambda: any(map(is_stopped, processes_in(scratch))))
+        finally:
+            process.send_signal(signal.SIGKILL)
+    assert_nothing_left(scratch)
+
+
+class Told(Engine):
+    def __init__(self, name, score, solve):
+        self.name, self.solve = name, solve
+        if score:
+            self.suitability = lambda task: score
+
+
+def design_with(*solvers, program="counter_stuck", outsider=None):
+    """The engines are called a, b and so on, best first."""
+    registry = Registry()
+    engines = [Told(chr(97 + n), 1 / (n + 1), solve) for n, solve in enumerate(solvers)]
+    engines += [Told("outsider", None, outsider)] if outsider else []
+    registry.engines._entries = {each.name: each for each in engines}
+    registry.engines.owners = dict.fromkeys(registry.engines._entries, "test")
+    return Design(read_source(ROOT / f"tests/programs/{program}.hume"), LoadOptions(), registry)
+
+
+def deadlock(*solvers, outsider=None, **options):
+    return humec.verify(design_with(*solvers, outsider=outsider), only="deadlock", **options)[0]
+
+
+def proves(task):
+    return Answer("none")
+
+
+def raises(error):
+    def solve(task):
+        raise error
+
+    return solve
+
+
+def tool(code, on_line=lambda line: None):
+    def solve(task):
+        with Workspace() as workspace:
+            workspace.run([sys.executable, "-S", "-u", "-c", code], task.budget, on_line)
+        return Answer("none")
+
+    return solve
+
+
+ENDLESS = tool("import time; time.sleep(600)")
+
+
+@pytest.fixture
+def quick_turns(monkeypatch):
+    for name in ("_HEAD_START_SECONDS", "_TURN_SECONDS", "_FIRST_RESTART_SECONDS"):
+        monkeypatch.setattr(scheduler, name, 0.05)
+
+
+def test_an_easy_check_starts_no_rival():
+    started = []
+    assert deadlock(proves, started.append, jobs=4).engine == "a"
+    assert started == []
+
+
+def test_an_engine_stays_out_unless_it_opts_in():
+    assert deadlock(raises(LimitReached("no")), outsider=proves).verdict == "unknown"
+    assert "name one with --engine" in deadlock(outsider=proves).reason
+
+
+@pytest.mark.parametrize("error", [LimitReached("full"), ToolError("broke"), SystemExit(1)])
+def test_an_answer_stands_whatever_befell_the_other_engine(error):
+    result = deadlock(raises(error), proves)
+    assert (result.verdict, result.engine, result.exit_code) == ("holds", "b", 0)
+
+
+def test_unknown_gives_every_reason():
+    result = deadlock(raises(LimitReached("full")), raises(ToolError("broke")))
+    assert (result.engine, result.reason, result.exit_code) == ("auto", "a: full\nb: broke", 4)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_timeout_ends_a_race(jobs, quick_turns):
+    result = deadlock(ENDLESS, ENDLESS, timeout=0.4, jobs=jobs)
+    assert (result.reason, result.exit_code) == ("a, b: no answer within 0.4 s; raise --timeout", 3)
+
+
+def test_a_run_that_does_not_replay_is_always_reported():
+    def wrong(task):
+        return Answer("found", [{}])
+
+    confirmed, disputed = deadlock(wrong, lambda task: STUCK), deadlock(wrong, proves)
+    assert (confirmed.verdict, confirmed.engine) == ("violated", "b")
+    assert "bug in humec" in confirmed.notes[0]
+    assert (disputed.verdict, disputed.exit_code) == ("unknown", 4)
+    assert "bug in humec" in disputed.reason
+
+
+@pytest.mark.parametrize("room", [16, 0], ids=["pausing", "starting again"])
+def test_one_slot_starves_nobody_and_is_never_shared(room, quick_turns, monkeypatch, scratch):
+    monkeypatch.setattr(scheduler, "_MOST_PAUSED", room)
+    awake = []
+
+    def count_awake(line):
+        tools = [p for p in processes_in(scratch) if b"\0-u\0" in read_command(p)]
+        awake.append(sum(not is_stopped(pid) for pid in tools))
+
+    slow = tool("import time\nfor _ in range(5): print(); time.sleep(0.02)", count_awake)
+    results = humec.verify(design_with(ENDLESS, slow, program="counter"), jobs=1)
+    assert [(each.verdict, each.engine) for each in results] == [("holds", "b")] * 2
+    # The count is not taken in one instant, so it may straddle a change of turn.
+    assert sorted(awake)[len(awake) // 2] <= 1
+
+
+def read_command(pid):
+    try:
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+    except OSError:
+        return b""
+
+
+def spins(*_):
+    while True:
+        pass
+
+
+def hoards(*_):
+    held = []
+    while True:
+        if len(held) < 300:
+            held.append(b"x" * 2**20)
+        threading.Event().wait(0.002)
+
+
+@pytest.mark.parametrize(
+    ("work", "limit"), [(spins, {"timeout": 0.1}), (hoards, {"memory": 30, "timeout": 20})]
+)
+@pytest.mark.parametrize("is_shared", [False, True], ids=["in an engine", "in a shared pass"])
+def test_limits_end_python_code(work, limit, is_shared, monkeypatch):
+    monkeypatch.setattr(scheduler, "_GRACE_SECONDS", 0.1)
+    threads = set(threading.enumerate())
+    design = design_with(proves if is_shared else work, program="counter")
+    if is_shared:
+        monkeypatch.setattr(type(design._compilation._passes[PROGRAM_MACHINE]), "run", work)
+    results = humec.verify(design, jobs=1, **limit)
+    assert [each.reason.split()[-1] for each in results] == [f"--{next(iter(limit))}"] * 2
+    wait_for(lambda: set(threading.enumerate()) <= threads)
+
+
+def test_replay_obeys_the_budget():
+    design = design_with()
+    budget = Budget()
+    budget.cancelled.set()
+    with pytest.raises(LimitReached):
+        replay(design, design.network.checks[0], STUCK, "strong", budget)
+
+
+def test_the_report_admits_that_a_run_may_not_be_the_shortest(capsys):
+    from humec._cli.verify_report import Report
+    from humec._verify.driver import Options, plan, run
+
+    work = plan([design_with(lambda task: STUCK)], Options(only=["deadlock"]))
+    with Report(work.jobs) as report:
+        run(work, report)
+    assert "a shorter run may exist" in capsys.readouterr().out
