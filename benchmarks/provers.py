@@ -15,7 +15,7 @@ LIMIT = 100
 # The least that gives AIGER. What no assertion reads is dropped before it is mapped to gates.
 _YOSYS = (
     "hierarchy -auto-top; proc; delete -output; opt_clean; memory_collect; memory_map; "
-    "techmap; aigmap; opt_clean; write_aiger -zinit model.aig"
+    "techmap; aigmap; write_aiger -zinit model.aig"
 )
 
 
