@@ -15,13 +15,13 @@ _SIMPLIFY = "scorr; dc2"
 _PDR = Method("learning an invariant", f"{_SIMPLIFY}; pdr -nc", 1)
 _PLAIN_PDR = Method("learning an invariant of the whole circuit", "pdr", 0.5)
 _ABSTRACT_PDR = Method("learning an invariant of a few registers", f"{_SIMPLIFY}; pdr -t", 0.5)
-_DIAGRAMS = Method("listing states as decision diagrams", f"{_SIMPLIFY}; &get; &reachy", 1)
+_DIAGRAMS = Method("listing states as decision diagrams", f"{_SIMPLIFY}; &get; &reachy", 2)
 _EQUIVALENCE = Method("matching equal signals", "dprove", 0.5)
 
 
 def for_finite_runs(question: Question) -> list[Attempt]:
     if question.has_state:
-        methods = [_PDR, _EQUIVALENCE, _DIAGRAMS, BOUNDED, _ABSTRACT_PDR, _PLAIN_PDR]
+        methods = [_PDR, _DIAGRAMS, _EQUIVALENCE, BOUNDED, _ABSTRACT_PDR, _PLAIN_PDR]
     else:
         methods = [_EQUIVALENCE._replace(share=20), BOUNDED, _DIAGRAMS, _PLAIN_PDR]
     return [Attempt(method, question) for method in methods]

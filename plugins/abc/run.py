@@ -18,11 +18,11 @@ _PROOF = re.compile(
     r"Property proved\.|Networks are equivalent|UNSATISFIABLE|The miter is proved unreachable"
 )
 _DOUBT = re.compile(r"Verification of invariant.*FAILED")
-_NO_LATCHES = re.compile(r"The network is combinational|The current AIG has no latches")
+_TOO_SIMPLE = re.compile(r"network is combinational|AIG has no latches|All outputs solved")
 _STATUS = re.compile(r"Status = (-?\d+) +Frames = (-?\d+) ")
 _WITNESS = re.compile(r"([01\s]*)# DONE\s*")
-# If `scorr` leaves no latch, which often means that it has found the proof, only this says so.
-_WITHOUT_LATCHES = "scorr; dprove"
+# If `scorr` has itself found the proof, the others refuse what it leaves, and only this says so.
+_FOR_SIMPLE_MODELS = "scorr; dprove"
 
 
 class Outcome(NamedTuple):
@@ -82,8 +82,8 @@ class Abc(NamedTuple):
         if status[1] == "0" and witness.exists():
             frames = _frames(question, witness.read_text(errors="replace"))
             return Outcome(run=question.until_bad(frames, self.budget))
-        if any(map(_NO_LATCHES.search, lines)) and commands != _WITHOUT_LATCHES:
-            return self.ask(question, _WITHOUT_LATCHES, seconds)
+        if any(map(_TOO_SIMPLE.search, lines)) and commands != _FOR_SIMPLE_MODELS:
+            return self.ask(question, _FOR_SIMPLE_MODELS, seconds)
         return Outcome(safe_steps=int(status[2]) + 1 if status[1] == "-1" else 0)
 
 

@@ -1,4 +1,4 @@
 """The engines and Promela back ends that every construct must work in."""
 
-ENGINES = ("spin", "spin-processes")
+ENGINES = ("abc", "spin", "spin-processes")
 PROMELA_BACKENDS = ("promela-flat", "promela")

@@ -1,7 +1,8 @@
-"""Whole programs, through `humec.verify` and the real SPIN."""
+"""Whole programs, through `humec.verify` and the real SPIN and ABC."""
 
 import json
 import pickle
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ from humec._verify.job import Job
 PROGRAMS = Path(__file__).parents[1] / "programs"
 EXPECTED = json.loads((PROGRAMS / "expected.json").read_text())
 SCHEDULES = ["sequential", "superstep"]
-CASES = [("spin", name, schedule) for name in EXPECTED for schedule in SCHEDULES] + [
+CASES = [
+    *product(["abc", "spin"], EXPECTED, SCHEDULES),
     ("spin-processes", "not", "sequential"),
     ("spin-processes", "counter_stuck", "superstep"),
     ("spin-processes", "unmatched_input", "sequential"),
@@ -30,7 +32,7 @@ def test_shortest_deadlock(engine, name, schedule):
         assert result.shortest or engine == "spin-processes"
 
 
-@pytest.mark.parametrize("engine", ["spin", "spin-processes"])
+@pytest.mark.parametrize("engine", ["abc", "spin", "spin-processes"])
 def test_liveness_over_inputs(engine):
     properties = """
     progress flows: present(output);
