@@ -29,7 +29,11 @@ def write_aiger(circuit: Circuit, bad: Mapping[str, int], comment: str | None = 
                 delta >>= 7
             file.append(delta)
     if comment is not None:
-        names = {"i": circuit.inputs.values(), "l": circuit.latches.values(), "b": bad.keys()}
+        names: dict[str, Iterable[str]] = {
+            "i": circuit.inputs.values(),
+            "l": circuit.latches.values(),
+            "b": bad.keys(),
+        }
         file += _text([*_symbols(names), "c", comment])
     return bytes(file)
 

@@ -17,6 +17,9 @@ _PLAIN_PDR = Method("learning an invariant of the whole circuit", "pdr", 0.5)
 _ABSTRACT_PDR = Method("learning an invariant of a few registers", f"{_SIMPLIFY}; pdr -t", 0.5)
 _DIAGRAMS = Method("listing states as decision diagrams", f"{_SIMPLIFY}; &get; &reachy", 2)
 _EQUIVALENCE = Method("matching equal signals", "dprove", 0.5)
+# Simplifying a large circuit takes far longer than finding a shallow bug in it.
+_GLANCE = BOUNDED._replace(commands=f"{BOUNDED.commands} -F 50 -C 2000")
+_MANY_GATES = 10_000
 
 
 def for_finite_runs(question: Question) -> list[Attempt]:
@@ -24,6 +27,8 @@ def for_finite_runs(question: Question) -> list[Attempt]:
         methods = [_PDR, _DIAGRAMS, _EQUIVALENCE, BOUNDED, _ABSTRACT_PDR, _PLAIN_PDR]
     else:
         methods = [_EQUIVALENCE._replace(share=20), BOUNDED, _DIAGRAMS, _PLAIN_PDR]
+    if question.has_state and len(question.circuit.gates) > _MANY_GATES:
+        methods.insert(0, _GLANCE)
     return [Attempt(method, question) for method in methods]
 
 
