@@ -115,24 +115,31 @@ class _Signalled(BaseException):
 
 @contextmanager
 def _cleaning_up_on_signals() -> Iterator[None]:
-    """On SIGTERM or SIGHUP, stop the tools and restore the terminal before dying of it."""
+    """Stop the tools and restore the terminal first. A second signal must not cut that short."""
+    usual: dict[signal.Signals, Any] = {
+        signal.SIGINT: signal.default_int_handler,
+        signal.SIGTERM: signal.SIG_DFL,
+        signal.SIGHUP: signal.SIG_DFL,
+    }
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = {
+        number: each
+        for number, each in usual.items()
+        if is_main and signal.getsignal(number) == each
+    }
 
     def unwind(number: int, _frame: object) -> None:
-        raise _Signalled(number)
+        for each in ours:
+            signal.signal(each, signal.SIG_IGN)
+        raise KeyboardInterrupt if number == signal.SIGINT else _Signalled(number)
 
-    fatal = [
-        number
-        for number in (signal.SIGTERM, signal.SIGHUP)
-        if signal.getsignal(number) == signal.SIG_DFL
-        and threading.current_thread() is threading.main_thread()
-    ]
-    for number in fatal:
+    for number in ours:
         signal.signal(number, unwind)
     try:
         try:
             yield
         finally:
-            for number in fatal:
-                signal.signal(number, signal.SIG_DFL)
+            for number, handler in ours.items():
+                signal.signal(number, handler)
     except _Signalled as caught:
         signal.raise_signal(caught.args[0])

@@ -67,6 +67,8 @@ class Workspace:
 
     @sheltered()
     def __exit__(self, *_: object) -> None:
+        # The guard goes last, in case we are killed first. A stray tool may write until then.
+        guard.remove_folder(str(self.folder))
         self._end_group()
         guard.remove_folder(str(self.folder))
 

@@ -32,6 +32,8 @@ class Outcome(NamedTuple):
     run: Sequence[Frame] | None = None
     safe_steps: int = 0
     """If the last command was a bounded search: it found no bad run of up to so many steps."""
+    refuted: bool = False
+    """ABC says that there is a bad run, even if it gave none that we could confirm."""
 
 
 class OutOfTurn(Exception):
@@ -79,9 +81,11 @@ class Abc(NamedTuple):
             raise finished.failure()
         if status[1] == "1" and any(map(_PROOF.match, lines)):
             return Outcome(proved=True)
-        if status[1] == "0" and witness.exists():
-            frames = _frames(question, witness.read_text(errors="replace"))
-            return Outcome(run=question.until_bad(frames, self.budget))
+        if status[1] == "0":
+            frames = (
+                _frames(question, witness.read_text(errors="replace")) if witness.exists() else []
+            )
+            return Outcome(run=question.until_bad(frames, self.budget), refuted=True)
         if any(map(_TOO_SIMPLE.search, lines)) and commands != _FOR_SIMPLE_MODELS:
             return self.ask(question, _FOR_SIMPLE_MODELS, seconds)
         return Outcome(safe_steps=int(status[2]) + 1 if status[1] == "-1" else 0)

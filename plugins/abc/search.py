@@ -50,6 +50,7 @@ def search(
     gates = len(waiting[0].question.circuit.gates)
     seconds = _FIRST_TURN_SECONDS * (1 + gates / _GATES_TO_DOUBLE_TURNS)
     problem: HumecError = LimitReached("ABC gave up with every method")
+    is_refuted = False
     # Alone, the bounded search would never end on a design that is right.
     while any(attempt.method is not BOUNDED for attempt in waiting):
         current, waiting = waiting, []
@@ -70,6 +71,9 @@ def search(
                 abc.budget.check()
                 problem = error
                 continue
+            is_refuted |= outcome.refuted and not attempt.weaker
+            if outcome.proved and is_refuted:
+                raise ToolError("ABC's methods disagree: one claims a proof, and one a bad run")
             if outcome.proved:
                 return None
             if outcome.run:

@@ -205,3 +205,10 @@ def test_without_the_wheel_the_path_is_searched(tmp_path, monkeypatch):
     for name in ["berkeley-abc", "abc", "yosys-abc"]:
         path = fake_tool(tmp_path / "bin", name, "")
         assert tools.find_abc() == path
+
+
+def test_a_proof_after_a_run_that_could_not_be_read_is_not_believed(fake_abc):
+    refuted = f"{READ}\nStatus = 0  Frames = 1 "
+    proved = f"{READ}\n{PROVED}"
+    fake_abc(f"print({refuted!r} if 'pdr -nc' in sys.argv[3] else {proved!r})")
+    assert "disagree" in verify("right").reason
