@@ -104,3 +104,20 @@ def compare(graph: Graph, operator: str, a: Value, b: Value) -> Term:
     less = graph.slt if isinstance(a.type, Integer) and a.type.signed else graph.ult
     holds = less(a.term, b.term) if operator in ("<", ">=") else less(b.term, a.term)
     return holds if operator in ("<", ">") else graph.not_(holds)
+
+
+def outside(graph: Graph, value: Value, lowest: int, highest: int) -> Term:
+    """Whether an integer is out of a range."""
+    type_, tests = integer_type(value), []
+    for operator, limit, is_possible in [
+        ("<", lowest, type_.lowest < lowest),
+        (">", highest, type_.highest > highest),
+    ]:
+        if is_possible:
+            shared = Unsized(min(type_.lowest, limit), max(type_.highest, limit))
+            sides = [
+                Value(shared, (widened(graph, each, shared.width),))
+                for each in (value, literal(graph, limit))
+            ]
+            tests.append(compare(graph, operator, *sides))
+    return graph.any(tests)

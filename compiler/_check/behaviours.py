@@ -40,6 +40,11 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
     checker = _RuleChecker(program, inputs, outputs, scope)
     rules = []
     for rule in body.rules:
+        if rule.unfair and not body.fair:
+            fix = "under `match` the first fitting rule is always taken; write `fair`"
+            program.reporter.error(
+                "E0305", "only a `fair` box has `unfair` rules", rule.span, fix=fix
+            )
         with program.reporter:
             rules.append(checker.check(rule))
     return Behaviour(inputs, outputs, body.fair, tuple(rules), body.span)
@@ -109,7 +114,7 @@ class _RuleChecker:
             self._count(given, "result", self._outputs, "output", rule.result.span)
         value = self._evaluator.convert(value, self._whole, rule.result.span)
         results = tuple([Output(each.term, each.leaves[1:]) for each in value.split(self._results)])
-        return Rule(patterns, guard, guard_fault, results, effects.fault, False, rule.span)
+        return Rule(patterns, guard, guard_fault, results, effects.fault, rule.unfair, rule.span)
 
     def _patterns(self, whole: nodes.Expression) -> tuple[tuple[Pattern, ...], Scope]:
         whole = nodes.ungrouped(whole)

@@ -52,7 +52,7 @@ def _inline(
     else:
         arguments = [evaluator.evaluate(argument, scope) for argument in node.arguments]
     program.spend(sum(len(argument.leaves) for argument in arguments) // 64, node.span)
-    key = name, tuple(arguments), hint, callee.exact
+    key = name, tuple(arguments), hint, callee.mode
     if key not in program.calls:
         reporter.circumstance = Circumstance(
             node.span, "in this call", outer := reporter.circumstance

@@ -8,35 +8,56 @@ from humec._check.definitions import Definitions
 from humec._check.effects import NO_EFFECTS, Effects
 from humec._check.evaluator import Evaluator
 from humec._check.program import Program
-from humec._check.reporter import Abandoned
+from humec._check.reporter import Abandoned, Reporter
 from humec._check.topology import Topology
 from humec._check.values import Scope, Value, has_string, truth
 from humec._check.wiring import Wiring
 from humec._diagnostics.source import Span
-from humec._ir.properties import Condition, Signal, SignalKind
+from humec._ir.properties import Condition, Fault, Signal, SignalKind
 from humec._ir.terms import FALSE, TRUE, Term
+from humec._ir.types import BOOL
 from humec._syntax import nodes
+
+
+class Observed:
+    """What the properties of one program can name."""
+
+    def __init__(self, topology: Topology, wiring: Wiring, reporter: Reporter) -> None:
+        self.topology = topology
+        self.wiring = wiring
+        self.defines: dict[str, tuple[nodes.Define, Scope]] = {}
+        self.ghosts: Definitions[Value] = Definitions("ghost", reporter)
+        self.pasts: dict[tuple[Term, Fault], tuple[int, Condition]] = {}
+        self.values: dict[tuple[SignalKind, int], Value] = {}
 
 
 class ConditionEvaluator(Evaluator):
     exact = True
+    mode = "condition"
 
-    def __init__(self, program: Program, topology: Topology, wiring: Wiring) -> None:
+    def __init__(self, program: Program, observed: Observed) -> None:
         super().__init__(program)
-        self._topology = topology
-        self._wiring = wiring
-        self._values: dict[tuple[SignalKind, int], Value] = {}
-        self.defines: Definitions[tuple[Value, Effects]] = Definitions("condition", self.reporter)
+        self.observed = observed
+        self._topology = observed.topology
+        self._wiring = observed.wiring
+        self._values = observed.values
+        self._defines: Definitions[tuple[Value, Effects]] = Definitions("condition", self.reporter)
 
-    def declare(self, name: str, node: nodes.Define, scope: Scope) -> None:
+    def claim(self, name: str, span: Span) -> None:
+        """Streams, constants, ghosts and conditions are all named bare, so must differ."""
+        first = self.program.constants.spans.get(name) or self.observed.ghosts.spans.get(name)
         if name in self._topology.streams:
             first = self._topology.streams[name].node.name.span
-            raise self.reporter.duplicate("name", name, node.name.span, first)
-        if name in self.program.constants:
-            raise self.reporter.duplicate(
-                "name", name, node.name.span, self.program.constants.spans[name]
-            )
-        self.defines.declare(name, node.name.span, lambda: self.isolate(node.value, scope))
+        elif name in self.observed.defines:
+            first = self.observed.defines[name][0].name.span
+        if first:
+            raise self.reporter.duplicate("name", name, span, first)
+
+    def defined(self, name: str, use: Span) -> tuple[Value, Effects]:
+        if name not in self._defines:
+            node, scope = self.observed.defines[name]
+            self._defines.declare(name, node.name.span, lambda: self.isolate(node.value, scope))
+        return self._defines.get(name, use)
 
     def condition(self, node: nodes.Expression, scope: Scope) -> tuple[Condition, Effects]:
         outer, self.effects = self.effects, NO_EFFECTS
@@ -54,10 +75,12 @@ class ConditionEvaluator(Evaluator):
     def lookup(self, node: nodes.Name, scope: Scope) -> Value:
         name = self.spell(node, scope)
         if name not in scope:
-            if name in self.defines:
-                value, effects = self.defines.get(name, node.span)
+            if name in self.observed.defines:
+                value, effects = self.defined(name, node.span)
                 self.perform(effects)
                 return value
+            if name in self.observed.ghosts:
+                return self.observed.ghosts.get(name, node.span)
             if name in self._topology.streams:
                 return self.observe(node, scope)
         return super().lookup(node, scope)
@@ -66,7 +89,9 @@ class ConditionEvaluator(Evaluator):
         if name.text in self._topology.boxes:
             fix = f"write `{name.text}.PORT` or `fired({name.text})`"
             return self.reporter.error("E0201", f"`{name.text}` is a box", name.span, fix=fix)
-        return super().unknown(name, [*known, *self.defines, *self._topology.streams])
+        return super().unknown(
+            name, [*known, *self.observed.defines, *self.observed.ghosts, *self._topology.streams]
+        )
 
     def observe(self, node: nodes.Expression, scope: Scope) -> Value:
         if isinstance(node, nodes.Name | nodes.PortName):
@@ -74,12 +99,31 @@ class ConditionEvaluator(Evaluator):
             if is_source:
                 return self._read(wire, "put", "put_value", node.span)
             return self._read(wire, "take", "take_value", node.span)
+        if isinstance(node, nodes.Past):
+            return self.past(node, scope)
         assert isinstance(node, nodes.Observation)
+        if node.kind == "full":
+            return truth(self._flag("full", self._wire(node.subject, scope)[0]))
+        if node.kind == "peek":
+            return self._read(self._wire(node.subject, scope)[0], "full", "peek", node.span)
         if node.kind == "present":
             wire, is_source = self._wire(node.subject, scope)
             return truth(self._flag("put" if is_source else "take", wire))
         box = self._box(node.kind, node.subject, scope, node.span)
         return truth(self._flag("fired" if node.kind == "fired" else "blocked", box))
+
+    def past(self, node: nodes.Past, scope: Scope) -> Value:
+        value, effects = self.isolate(node.condition, scope)
+        if value.type != BOOL:
+            fix = "to remember a value, keep it in a `ghost`"
+            message = f"`past` takes a condition, not {value.type}"
+            raise self.reporter.error("E0212", message, node.condition.span, fix=fix)
+        condition = Condition(
+            self.graph.without(value.term, effects.absent), effects.fault, node.span
+        )
+        pasts = self.observed.pasts
+        position, _ = pasts.setdefault((condition.term, condition.fault), (len(pasts), condition))
+        return truth(self._flag("past", position))
 
     def _flag(self, kind: SignalKind, owner: int) -> Term:
         return self.graph.var(Signal(kind, owner), 1)

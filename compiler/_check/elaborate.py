@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from humec._check.boxes import Boxes
-from humec._check.conditions import ConditionEvaluator
+from humec._check.conditions import ConditionEvaluator, Observed
 from humec._check.evaluator import Evaluator
 from humec._check.expansion import expand
 from humec._check.globals import declare_globals
@@ -18,14 +17,13 @@ from humec._check.values import Scope
 from humec._check.wiring import Wiring
 from humec._diagnostics.source import Span
 from humec._ir.network import Network, Schedule
-from humec._ir.properties import Check
 from humec._syntax import nodes
 
 
 def elaborate(
     program: Program, declarations: list[nodes.Declaration], schedule: Schedule
 ) -> Network:
-    """Errors go to the program's reporter, and then the result is incomplete."""
+    """Raises CompileError."""
     reporter, spell = program.reporter, Evaluator(program).spell
     declare_globals(program, declarations)
     errors = reporter.errors
@@ -58,15 +56,15 @@ def elaborate(
     sound = errors == reporter.errors and all(box.behaviour for box in topology.boxes.values())
     wired, streams = wiring.finish() if sound and topology.boxes else ((), ())
 
-    properties = Properties(ConditionEvaluator(program, topology, wiring))
+    conditions = ConditionEvaluator(program, Observed(topology, wiring, reporter))
+    properties = Properties(conditions, streams)
     formulas = properties.formulas
+    each(properties.ghosts.declare, nodes.Ghost)
     each(lambda node, scope: formulas.declare(spell(node.name, scope), node, scope), nodes.Define)
     formulas.check_defines()
-    each(lambda node, scope: properties.add(spell(node.name, scope), node, scope), nodes.Property)
-
-    checks, sites = tuple(properties.checks), tuple(program.fault_sites)
-    network = Network(program.source, schedule, wired, tuple(wiring.wires), streams, checks, sites)
-    runtime = (
-        [Check("runtime", "runtime")] if network.boxes_can_fail or network.other_failures else []
+    each(properties.ghosts.check, nodes.Ghost)
+    each(properties.add, nodes.Property)
+    reporter.finish()
+    return properties.complete(
+        Network(program.source, schedule, wired, tuple(wiring.wires), streams, ())
     )
-    return replace(network, checks=(Check("deadlock", "deadlock"), *runtime, *checks))

@@ -46,6 +46,8 @@ class Evaluator:
 
     exact = False
     """Whether integers are unbounded, as in a condition."""
+    mode = "rule"
+    """Evaluators of one mode give one meaning to an expression."""
 
     def __init__(self, program: Program) -> None:
         self.program = program

@@ -22,14 +22,21 @@ class Formulas:
         self._depth = 0
 
     def declare(self, name: str, node: nodes.Define, scope: Scope) -> None:
-        self._conditions.declare(name, node, scope)
+        self._conditions.claim(name, node.name.span)
+        self._conditions.observed.defines[name] = node, scope
         self._defines.declare(name, node.name.span, lambda: self.temporal(node.value, scope))
 
     def check_defines(self) -> None:
         for name, span in self._defines.spans.items():
             with self._reporter:
                 if self._defines.get(name, span) is None:
-                    self._conditions.defines.get(name, span)
+                    self._conditions.defined(name, span)
+
+    def formula(self, node: nodes.Expression, scope: Scope) -> Formula:
+        return self.temporal(node, scope) or self._atom(node, scope)
+
+    def _atom(self, node: nodes.Expression, scope: Scope) -> Formula:
+        return Formula("atom", atom=self._conditions.condition(node, scope)[0])
 
     def temporal(self, node: nodes.Expression, scope: Scope) -> Formula | None:
         """None if the expression is a condition on one cycle."""
@@ -47,6 +54,9 @@ class Formulas:
                         return self._defines.get(name, node.span)
                 case nodes.Unary():
                     return self._operator(node.operator, [node.operand], scope)
+                case nodes.Binary(operator="within"):
+                    bound = self._conditions.number(node.left, scope, "a number of cycles", 0)
+                    return Formula("within", (self.formula(node.right, scope),), bound=bound)
                 case nodes.Binary():
                     self._check_reach_of_always(node, scope)
                     return self._operator(node.operator, [node.left, node.right], scope)
@@ -64,7 +74,7 @@ class Formulas:
             return None
         args = tuple(
             [
-                formula or Formula("atom", atom=self._conditions.condition(operand, scope)[0])
+                formula or self._atom(operand, scope)
                 for formula, operand in zip(found, operands, strict=True)
             ]
         )

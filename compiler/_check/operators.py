@@ -26,7 +26,7 @@ from humec._syntax import nodes
 if TYPE_CHECKING:
     from humec._check.evaluator import Evaluator
 
-TEMPORAL = frozenset(["always", "eventually", "until"])
+TEMPORAL = frozenset(["always", "eventually", "until", "next", "within"])
 CONNECTIVES = frozenset(["not", "&&", "||", "implies", "<->"])
 _COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 

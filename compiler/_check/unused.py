@@ -15,6 +15,7 @@ _KINDS: dict[type, str] = {
     nodes.Function: "function",
     nodes.Template: "template",
     nodes.Define: "condition",
+    nodes.Ghost: "ghost",
 }
 
 
@@ -41,7 +42,10 @@ def _unused(declarations: list[nodes.Declaration]) -> Iterator[tuple[str, nodes.
             declaring.add(name.span)
             if type(node) in _KINDS and not name.splices:
                 declared.setdefault(name.text, (_KINDS[type(node)], name))
-        if isinstance(node, nodes.Template):
+        if isinstance(node, nodes.Ghost):
+            own = (each for each in nodes.walk(node.update) if isinstance(each, nodes.Name))
+            declaring |= {each.span for each in own if each.text == node.name.text}
+        elif isinstance(node, nodes.Template):
             yield from _not_in("parameter", node.parameters, [node.body])
         elif isinstance(node, nodes.Let):
             yield from _unused_bindings(node)

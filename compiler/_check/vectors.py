@@ -13,14 +13,12 @@ from humec._check.values import (
     Unsized,
     Value,
     common_type,
-    convert,
     is_settled,
     joined,
     literal,
     truth,
 )
 from humec._diagnostics.source import Span
-from humec._ir.graph import Graph
 from humec._ir.terms import Term
 from humec._ir.types import BOOL, Type, VectorType
 from humec._syntax import nodes
@@ -87,22 +85,10 @@ def _position(
 ) -> Term:
     """An index, counted from 0. If it is out of range, that is a run-time error."""
     graph, index = evaluator.graph, evaluator.integer(evaluator.evaluate(node, scope), node.span)
-    type_ = arithmetic.integer_type(index)
-    outside = []
-    if type_.lowest < 1:
-        outside.append(_less(graph, index, literal(graph, 1)))
-    if type_.highest > length:
-        outside.append(_less(graph, literal(graph, length), index))
-    evaluator.fail_if(graph.any(outside), f"the index is not from 1 to {length}", span)
+    outside = arithmetic.outside(graph, index, 1, length)
+    evaluator.fail_if(outside, f"the index is not from 1 to {length}", span)
     width = max(1, (length - 1).bit_length())
     return graph.sub(arithmetic.widened(graph, index, width), graph.const(1, width))
-
-
-def _less(graph: Graph, a: Value, b: Value) -> Term:
-    shared = common_type(a.type, b.type, exact=True)
-    return arithmetic.compare(
-        graph, "<", *[convert(graph, each, shared, exact=True) for each in (a, b)]
-    )
 
 
 def element(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:

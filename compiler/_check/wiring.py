@@ -140,7 +140,11 @@ class Wiring:
             _, is_input, _, span = stream_terminal(stream)
             wire = self._find(stream.name, span)
             accepts = self._well_formed(wire) if is_input and wire >= 0 else TRUE
-            streams.append(Stream(stream.name, is_input, stream.path, wire, False, accepts, span))
+            streams.append(
+                Stream(
+                    stream.name, is_input, stream.path, wire, stream.node.may_pause, accepts, span
+                )
+            )
         return tuple(boxes), tuple(streams)
 
     def _well_formed(self, wire: int) -> Term:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from humec._diagnostics.source import Span
-from humec._ir.terms import FALSE, Term
+from humec._ir.terms import FALSE, TRUE, Term
 from humec._ir.types import Type
 
 Fairness = Literal["strong", "weak", "none"]
@@ -100,7 +100,10 @@ class Formula:
 
 
 class Ghost(NamedTuple):
-    """`update` is its next value, which is its own where the source's update reads an absence."""
+    """`update` is its next value, which is its own where the source's update reads an absence.
+
+    `updated` is true in the other cycles.
+    """
 
     name: str
     type: Type
@@ -108,9 +111,21 @@ class Ghost(NamedTuple):
     update: tuple[Term, ...]
     fault: Fault
     span: Span
+    updated: Term = TRUE
 
 
 CheckKind = Literal["deadlock", "runtime", "invariant", "property", "never", "progress", "cover"]
+
+
+class Premise(NamedTuple):
+    """Unless some run satisfies `formula`, a proof is empty, and `complaint` says why.
+
+    Premises that ask the same question share one `formula`.
+    """
+
+    formula: Formula
+    complaint: str
+    span: Span
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +141,7 @@ class Check:
     span: Span | None = None
     condition: Condition | None = None
     formula: Formula | None = None
+    premises: tuple[Premise, ...] = ()
 
     def conditions(self) -> Iterator[Condition]:
         if self.condition:

@@ -6,6 +6,7 @@ from humec._diagnostics.source import Span
 from humec._syntax import literals, nodes
 from humec._syntax.grammar import alias, between, bracketed, optional, rule, sequence
 from humec._syntax.lalr import Token
+from humec._syntax.lexer import BadSyntax
 from humec._syntax.nodes import Declaration, Expression, Link, Name, Ports, TypeExpression
 from humec._syntax.repeats import BoxWord, Repeat
 
@@ -77,9 +78,18 @@ rule("declaration : REPLICATE name AS name copies")(
 )
 
 
-@rule("declaration : STREAM name FROM STRING", "declaration : STREAM name TO STRING")
-def _stream(_stream: Token, name: Name, direction: Token, path: Token) -> Declaration:
-    return nodes.Stream(name, direction.type == "FROM", literals.path(path))
+rule("pause :")(lambda: None)
+rule("pause : MAY name")(lambda _may, word: word)
+
+
+@rule("declaration : STREAM name FROM STRING pause", "declaration : STREAM name TO STRING pause")
+def _stream(
+    _stream: Token, name: Name, direction: Token, path: Token, pause: Name | None
+) -> Declaration:
+    is_input = direction.type == "FROM"
+    if pause and pause.text != ("stop" if is_input else "stall"):
+        raise BadSyntax("E0102", "an input `may stop`, and an output `may stall`", pause.span)
+    return nodes.Stream(name, is_input, literals.path(path), pause is not None)
 
 
 @rule("declaration : TYPE name EQUALS type")
@@ -133,11 +143,19 @@ rule("guard :")(lambda: None)
 rule("guard : WHEN expression")(lambda _when, condition: condition)
 
 
-@rule("rule : pattern guard ARROW expression")
+@rule("plain_rule : pattern guard ARROW expression")
 def _rule(
     pattern: Expression, guard: Expression | None, _arrow: Token, result: Expression
 ) -> nodes.Rule:
-    return nodes.Rule(pattern, guard, result, Span(pattern.span.start, result.span.end))
+    return nodes.Rule(pattern, guard, result, False, Span(pattern.span.start, result.span.end))
+
+
+@rule("rule : UNFAIR plain_rule")
+def _unfair_rule(word: Token, plain: nodes.Rule) -> nodes.Rule:
+    return plain._replace(unfair=True, span=Span(word.lexpos, plain.span.end))
+
+
+alias("rule", "plain_rule")
 
 
 sequence("links", "link", "COMMA")
@@ -169,9 +187,16 @@ def _define(_define: Token, name: Name, _equals: Token, value: Expression) -> De
     return nodes.Define(name, value)
 
 
-alias("property_word", "INVARIANT", "PROPERTY", "NEVER", "PROGRESS")
+alias("property_word", "INVARIANT", "PROPERTY", "NEVER", "PROGRESS", "COVER", "FINAL", "ASSUME")
 
 
 @rule("declaration : property_word name COLON expression")
 def _property(word: Token, name: Name, _colon: Token, value: Expression) -> Declaration:
     return nodes.Property(word.value, name, value)
+
+
+rule("declaration : GHOST name HASTYPE type initial EQUALS expression")(
+    lambda _word, name, _colons, type_, initial, _equals, update: nodes.Ghost(
+        name, type_, initial, update
+    )
+)

@@ -62,12 +62,22 @@ def _infix(left: Expression, operator: Token, right: Expression) -> Expression:
 
 @rule("operand : NOT operand", "operand : ALWAYS operand", "operand : EVENTUALLY operand")
 @rule("operand : MINUS operand %prec NEGATION", "bound : MINUS bound %prec NEGATION")
-@rule("operand : INVERT operand")
+@rule("operand : INVERT operand", "operand : NEXT operand")
 def _prefix(operator: Token, operand: Expression) -> Expression:
     span = Span(operator.lexpos, operand.span.end)
     if operator.type == "MINUS" and isinstance(operand, nodes.Literal) and operand.kind == "number":
         return nodes.Literal("number", -operand.value, span)
     return nodes.Unary(spelling(operator.type) or operator.value, operand, span)
+
+
+@rule("operand : EVENTUALLY WITHIN size operand %prec EVENTUALLY")
+def _within(word: Token, _within: Token, cycles: Expression, operand: Expression) -> Expression:
+    return nodes.Binary("within", cycles, operand, Span(word.lexpos, operand.span.end))
+
+
+@rule("atom : PAST LPAREN expression RPAREN")
+def _past(word: Token, _opening: Token, condition: Expression, closing: Token) -> Expression:
+    return nodes.Past(condition, between(word, closing))
 
 
 sequence("atoms", "atom")

@@ -18,7 +18,7 @@ _LOOSEST_FIRST = [
     ("left", "OR"),
     ("left", "AND"),
     ("right", "UNTIL"),
-    ("right", "NOT ALWAYS EVENTUALLY"),
+    ("right", "NOT ALWAYS EVENTUALLY NEXT"),
     ("nonassoc", "EQ NE LT LE GT GE"),
     ("left", "JOIN"),
     ("left", "BITOR"),

@@ -35,6 +35,8 @@ _LEXICON = Lexicon(
 )
 _COMMENT_MARK = re.compile(r"\{[-−]|[-−]\}")
 _SPLICE = re.compile(r"\{(?![-−])")
+_INFIX = re.compile(r"\s*(?:[=>+*@&|^),;]|!=|<(?![<>]))")
+"""After one of these, `next` can only have been a stream's name."""
 _BOUNDARIES = frozenset(["SEMI", "LBRACE", "RBRACE"])
 _NEXT_CHARACTER = re.compile(r"\s*(.?)")
 
@@ -107,7 +109,7 @@ class Tokens:
                 elif word == "_":
                     token.type = "ANY"
                 elif in_property and word in OBSERVERS and self._after(token) == "(":
-                    token.type = "OBSERVER"
+                    token.type = "PAST" if word == "past" else "OBSERVER"
             elif kind == "ARROW" and in_property and "IMPLIES" in acceptable():
                 token.type = "IMPLIES"
             elif kind == "LBRACE" and token.lexpos == name_end:
@@ -126,11 +128,12 @@ class Tokens:
 
     def _is_keyword(self, token: Token, acceptable: Container[str], in_property: bool) -> bool:
         word = token.value
-        if _SPLICE.match(self._text, token.lexpos + len(word)):
+        end = token.lexpos + len(word)
+        if _SPLICE.match(self._text, end):
             return False
         if word in RESERVED:
             return True
-        if word in TEMPORAL_WORDS and not in_property:
+        if word in TEMPORAL_WORDS and (not in_property or _INFIX.match(self._text, end)):
             return False
         fits = word.upper() in acceptable or (word in OPENING_WORDS and "LVECTOR" in acceptable)
         return fits and self._after(token) != "."

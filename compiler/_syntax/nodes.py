@@ -78,6 +78,11 @@ class Observation(NamedTuple):
     span: Span
 
 
+class Past(NamedTuple):
+    condition: Expression
+    span: Span
+
+
 class Vector(NamedTuple):
     items: list[Expression]
     span: Span
@@ -139,7 +144,7 @@ class Case(NamedTuple):
 
 Expression: TypeAlias = (
     Name | Literal | Text | Wildcard | PortName | Group | Tuple | Unary | Binary | Observation
-    | Vector | Comprehension | Call | Cast | If | Let | Case
+    | Vector | Comprehension | Call | Cast | If | Let | Case | Past
 )  # fmt: skip
 
 
@@ -177,6 +182,7 @@ class Rule(NamedTuple):
     pattern: Expression
     guard: Expression | None
     result: Expression
+    unfair: bool
     span: Span
 
 
@@ -223,6 +229,7 @@ class Stream(NamedTuple):
     name: Name
     is_input: bool
     path: Text
+    may_pause: bool
 
 
 class Alias(NamedTuple):
@@ -241,6 +248,13 @@ class Property(NamedTuple):
     kind: str
     name: Name
     value: Expression
+
+
+class Ghost(NamedTuple):
+    name: Name
+    type: TypeExpression
+    initial: Expression
+    update: Expression
 
 
 class Constant(NamedTuple):
@@ -294,7 +308,7 @@ class Loop(NamedTuple):
 
 
 Declaration: TypeAlias = (
-    Box | BoxWiring | Wire | Stream | Alias | Define | Property
+    Box | BoxWiring | Wire | Stream | Alias | Define | Property | Ghost
     | Constant | Data | Signature | Function | Template | Instance | Loop
 )  # fmt: skip
 

@@ -3,7 +3,9 @@
 RESERVED = frozenset(["box", "wire", "stream", "type", "match", "fair"])
 """Never names."""
 
-PROPERTY_WORDS = frozenset(["invariant", "property", "never", "progress", "define"])
+PROPERTY_WORDS = frozenset(
+    ["invariant", "property", "never", "progress", "cover", "final", "assume", "define", "ghost"]
+)
 """These start the declarations in which `TEMPORAL_WORDS` and `OBSERVERS` count."""
 
 DECLARATION_WORDS = PROPERTY_WORDS | {
@@ -12,8 +14,8 @@ DECLARATION_WORDS = PROPERTY_WORDS | {
 }  # fmt: skip
 OPENING_WORDS = frozenset(["if", "let", "case"])
 """Keywords wherever an expression could start, even if these ones would need brackets there."""
-TEMPORAL_WORDS = frozenset(["always", "eventually", "until"])
-OBSERVERS = frozenset(["present", "fired", "blocked"])
+TEMPORAL_WORDS = frozenset(["always", "eventually", "until", "next"])
+OBSERVERS = frozenset(["present", "fired", "blocked", "full", "peek", "past"])
 
 KEYWORDS = (
     RESERVED
@@ -21,7 +23,7 @@ KEYWORDS = (
     | TEMPORAL_WORDS
     | OPENING_WORDS
     | {"in", "out", "from", "to", "initially", "trace", "not", "implies", "then", "else", "of"}
-    | {"when", "div", "mod", "as", "vector", "except", "within"}
+    | {"when", "div", "mod", "as", "vector", "except", "within", "may", "unfair"}
 )
 """Apart from the reserved ones, each is a keyword only where the grammar could take it."""
 

@@ -137,13 +137,13 @@ def test_one_bad_input_among_2_to_the_64(each_build):
         ("Cannot open input file", "", "unknown"),
         (PROVED, "", "unknown"),
         (f"{READ.replace('8', '7')}\n{PROVED}", "", "unknown"),
-        (f"{READ}\nStatus = 1  Frames = 1 ", "", "unknown"),
-        (f"{READ}\nUNSATISFIABLE\nStatus = -1  Frames = 1 ", "", "unknown"),
+        (f"{READ}\nStatus = 1  Frames = 1  Cex", "", "unknown"),
+        (f"{READ}\nUNSATISFIABLE\nStatus = -1  Frames = 1  Cex", "", "unknown"),
         (f"{READ}\nVerification of invariant with 2 clauses FAILED.\n{PROVED}", "", "unknown"),
         (f"{READ}\n{PROVED}", "sys.exit(1)", "unknown"),
         (f"{READ}\n{PROVED}", "os.kill(os.getpid(), 9)", "unknown"),
         (
-            f"{READ}\nStatus = 0  Frames = 1 ",
+            f"{READ}\nStatus = 0  Frames = 1  Cex",
             "open('witness', 'w').write('\\n000# DONE')",
             "unknown",
         ),
@@ -208,7 +208,7 @@ def test_without_the_wheel_the_path_is_searched(tmp_path, monkeypatch):
 
 
 def test_a_proof_after_a_run_that_could_not_be_read_is_not_believed(fake_abc):
-    refuted = f"{READ}\nStatus = 0  Frames = 1 "
+    refuted = f"{READ}\nStatus = 0  Frames = 1  Cex"
     proved = f"{READ}\n{PROVED}"
     fake_abc(f"print({refuted!r} if 'pdr -nc' in sys.argv[3] else {proved!r})")
     assert "disagree" in verify("right").reason
