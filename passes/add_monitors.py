@@ -8,7 +8,14 @@ from humec._ir.dump import dump_machine
 from humec._ir.graph import Graph
 from humec._ir.machine import Machine
 from humec._pipeline.compilation import Context, Pass
-from humec._pipeline.keys import CHECKS, FAIRNESS, MONITORED_MACHINE, NETWORK, PROGRAM_MACHINE
+from humec._pipeline.keys import (
+    CHECKS,
+    FAIRNESS,
+    MONITORED_MACHINE,
+    NETWORK,
+    PROGRAM_MACHINE,
+    STARVABLE,
+)
 from humec.passes._monitors import build_monitors
 
 
@@ -16,7 +23,7 @@ from humec.passes._monitors import build_monitors
 class AddMonitors(Pass[Machine]):
     name = "add-monitors"
     description = "add registers that watch for a run that breaks each check"
-    needs = (NETWORK, PROGRAM_MACHINE, CHECKS, FAIRNESS)
+    needs = (NETWORK, PROGRAM_MACHINE, CHECKS, FAIRNESS, STARVABLE)
     gives = MONITORED_MACHINE
 
     def run(self, context: Context) -> Machine:
@@ -27,6 +34,7 @@ class AddMonitors(Pass[Machine]):
             context[CHECKS],
             context[FAIRNESS],
             lambda signal, _width: program.signals[signal],
+            context[STARVABLE],
         )
         return Machine(program.registers + registers, goals, program.signals)
 

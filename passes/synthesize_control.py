@@ -8,7 +8,7 @@ from humec._ir.graph import Graph
 from humec._ir.machine import Machine
 from humec._ir.network import Network
 from humec._pipeline.compilation import Context, Pass
-from humec._pipeline.keys import CHECKS, FAIRNESS, NETWORK, Key
+from humec._pipeline.keys import CHECKS, FAIRNESS, NETWORK, STARVABLE, Key
 from humec.passes._monitors import build_monitors
 from humec.passes._promela import tree as t
 from humec.passes._promela.handshake import BEGIN, END, evened, grant_turn, is_full
@@ -42,7 +42,7 @@ def control_channel(process: str) -> str:
 class SynthesizeControl(Pass[Control]):
     name = "synthesize-control"
     description = "make the control channels, and the process that runs the cycles"
-    needs = (NETWORK, CHECKS, FAIRNESS, SEARCH, NAMES, LOWERED)
+    needs = (NETWORK, CHECKS, FAIRNESS, STARVABLE, SEARCH, NAMES, LOWERED)
     gives = CONTROL
 
     def run(self, context: Context) -> Control:
@@ -90,7 +90,9 @@ def _observer(context: Context, probes: Probes) -> Step:
     """The monitors of the checks, as a step that reads the probes."""
     network, checks, search = context[NETWORK], context[CHECKS], context[SEARCH]
     graph = Graph()
-    registers, goals = build_monitors(graph, network, checks, context[FAIRNESS], graph.var)
+    registers, goals = build_monitors(
+        graph, network, checks, context[FAIRNESS], graph.var, context[STARVABLE]
+    )
     machine = cone(Machine(registers, goals, {}))
     covers = {check.name for check in checks if check.kind == "cover"}
     prints = _prints(graph, network) if search == "everything" else []

@@ -196,6 +196,13 @@ class Network:
         faults = [each.fault for each in self.conditions()] + [each.fault for each in self.ghosts]
         return tuple(fault.fails for fault in faults if fault.fails is not FALSE)
 
+    def fair_rules(self) -> Iterator[tuple[int, int]]:
+        """The rules that fairness promises something to, by box and position."""
+        for position, box in enumerate(self.boxes):
+            if box.behaviour.fair and box.behaviour.has_rivals:
+                rules = enumerate(box.behaviour.rules)
+                yield from ((position, number) for number, rule in rules if not rule.unfair)
+
     def conditions(self) -> Iterator[Condition]:
         """Every condition of every property. A fault in any of them ends a run."""
         yield from self.pasts

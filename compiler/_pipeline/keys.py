@@ -27,10 +27,14 @@ NETWORK: Key[Network] = Key("network")
 CHECKS: Key[tuple[Check, ...]] = Key("checks")
 """The checks to build models for; at first, all of the program's."""
 FAIRNESS: Key[Fairness] = Key("fairness", default="strong")
+STARVABLE: Key[frozenset[tuple[int, int]]] = Key("starvable", default=frozenset())
+"""Rules, by box and position, that are treated as `unfair`."""
 ANALYSES: Key[bool] = Key("analyses", default=True)
 """False makes analyze-occupancy prove nothing and slice-cone keep everything."""
 OBSERVING: Key[bool] = Key("observing", default=False)
 """True makes the simulator start from any state, and report all that happens in each cycle."""
+EVERY_RULE: Key[bool] = Key("every-rule", default=False)
+"""True gives every box `chosen` signals, and not only a `fair` one."""
 
 OCCUPANCY: Key[Occupancy] = Key("occupancy")
 PROGRAM_MACHINE: Key[Machine] = Key("program-machine")

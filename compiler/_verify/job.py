@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 from humec._diagnostics.diagnostic import CompileError, HumecError
 from humec._ir.properties import Check, Fairness
 from humec._pipeline.compilation import Compilation
-from humec._pipeline.keys import CHECKS, FAIRNESS
+from humec._pipeline.keys import CHECKS, FAIRNESS, MONITORED_MACHINE
+from humec._verify.assumed import assumed
+from humec._verify.fair_rules import solve_fairly
 from humec._verify.results import Failure, Result
-from humec._verify.task import Answer, Budget, LimitReached, ReplayError, Task
+from humec._verify.task import Budget, LimitReached, ReplayError, Task
 
 if TYPE_CHECKING:
     from humec._api.design import Design
+    from humec._hooks.components import Engine
 
 _ABOUT_INFINITE_RUNS = ("property", "never", "progress")
 
@@ -39,7 +42,7 @@ class Job:
         return Job, tuple(getattr(self, each.name) for each in fields(self) if each.init)
 
     def on(self, engine: str) -> Job:
-        other = object.__new__(Job)
+        other = object.__new__(type(self))
         vars(other).update(vars(self), engine=engine)
         return other
 
@@ -47,8 +50,12 @@ class Job:
         """A budget whose time starts now."""
         return Budget(self.seconds, self.megabytes)
 
+    def shared(self) -> Compilation:
+        """The compilation that it has in common with other jobs."""
+        return self.design._compilation
+
     def compilation(self) -> Compilation:
-        return self.design._compilation.given(CHECKS, (self.check,)).given(FAIRNESS, self.fairness)
+        return self.shared().given(CHECKS, (self.check,)).given(FAIRNESS, self.fairness)
 
     def run(
         self,
@@ -66,9 +73,8 @@ class Job:
                 return self.unknown(budget, reason, "missing")
             compilation = compilation or self.compilation()
             with budget.cancelled.computing():
-                answer = engine.solve(
-                    Task(self.check, compilation, self.design._emit, budget, report)
-                )
+                task = Task(self.check, compilation, self.design._emit, budget, report)
+                answer = solve_fairly(engine, task, self.design)
                 return self._judge(answer, budget, report)
         except Exception as error:
             return self.failure(budget, error)
@@ -103,15 +109,22 @@ class Job:
             _failure=failure,
         )
 
-    def _judge(self, answer: Answer, budget: Budget, report: Callable[[str], None]) -> Result:
+    def _solve(self, engine: Engine, task: Task) -> Result:
+        answer, budget = engine.solve(task), task.budget
         if answer.status not in ("none", "found"):
             return replace(self.unknown(budget, answer.reason), states=answer.states)
         trace = None
         if answer.status == "found":
             from humec._verify.replay import replay
 
-            report("replaying the run in the simulator")
+            task.report("replaying the run in the simulator")
             trace = replay(self.design, self.check, answer, self.fairness, budget)
+        is_about_infinite_runs = self.check.kind in _ABOUT_INFINITE_RUNS and (
+            trace.loop is not None
+            if trace
+            else task.compilation[MONITORED_MACHINE].goals[0].justice is not None
+        )
+        assumptions = assumed(self.design.network, self.fairness) if is_about_infinite_runs else ()
         wants_run = self.check.kind == "cover"
         return replace(
             self.unknown(budget, None),
@@ -120,4 +133,5 @@ class Job:
             trace=trace,
             shortest=trace is not None and answer.shortest,
             fairness=self.fairness if self.check.kind in _ABOUT_INFINITE_RUNS else None,
+            assumptions=assumptions,
         )

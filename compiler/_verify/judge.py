@@ -142,16 +142,20 @@ class Judge:
                 return False
             if not stream.is_input and all(f.after.wires[stream.wire] is not None for f in lap):
                 return False
-        if self._fairness == "none":
-            return True
-        for number, box in enumerate(self._network.boxes):
-            if not box.behaviour.fair:
-                continue
+        return not starved(self._network, lap, self._fairness)
+
+
+def starved(network: Network, lap: Sequence[Frame], fairness: Fairness) -> set[tuple[int, int]]:
+    """The rules, by box and position, that fairness owes a turn if these cycles repeat for ever."""
+    found = set()
+    for number, box in enumerate(network.boxes):
+        if box.behaviour.fair and fairness != "none":
             turns = [each for each in lap if each.before.results[number] is None]
             fitting = [set(each.fits.get(number, ())) for each in turns]
-            combine = set.union if self._fairness == "strong" else set.intersection
+            combine = set.union if fairness == "strong" else set.intersection
             owed = combine(*fitting) if fitting else set()
-            starved = owed - {each.fired[number] for each in turns}
-            if any(not box.behaviour.rules[rule].unfair for rule in starved):
-                return False
-        return True
+            taken = {each.fired[number] for each in turns}
+            found |= {
+                (number, n) for n in owed if n not in taken and not box.behaviour.rules[n].unfair
+            }
+    return found

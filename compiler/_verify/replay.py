@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from humec._diagnostics.diagnostic import plural
 from humec._ir.network import Network
 from humec._ir.properties import Check, Fairness
-from humec._verify.judge import Judge, Run
+from humec._verify.judge import Judge, Run, starved
 from humec._verify.shorten import shorten
 from humec._verify.simulator import Frame, Move, Player, State, acceptor, as_value, is_stuck
 from humec._verify.task import Answer, Budget, ReplayError, Step
@@ -36,24 +37,42 @@ _idle_players: WeakKeyDictionary[Design, _BudgetedPlayer] = WeakKeyDictionary()
 """Generating a simulator takes far longer than most replays, so a design's checks pass one on."""
 
 
+@contextmanager
+def _borrowed_player(design: Design, budget: Budget) -> Iterator[Player]:
+    player = _idle_players.pop(design, None) or _BudgetedPlayer(design)
+    player.budget = budget
+    yield player
+    player.budget = Budget()  # The check's own leads back to the design, and would keep it alive.
+    _idle_players[design] = player
+
+
 def replay(
     design: Design, check: Check, answer: Answer, fairness: Fairness, budget: Budget | None = None
 ) -> Trace:
     """Raises ReplayError if the run does not refute the check, and LimitReached."""
     network = design.network
-    player = _idle_players.pop(design, None) or _BudgetedPlayer(design)
-    player.budget = budget or Budget()
     judge = Judge(network, check, fairness)
-    run = judge.confirm(judge.play(player, list(_moves(network, answer.steps)), answer.loop))
-    if run is None:
-        raise ReplayError(
-            f"the engine's run of {plural(len(answer.steps), 'cycle')} for `{check.name}` does not "
-            "replay in the simulator. This is a bug in humec; please report it with the program"
-        )
-    run = shorten(run, judge, player)
-    player.budget = Budget()  # The check's own leads back to the design, and would keep it alive.
-    _idle_players[design] = player
-    return trace_of(design, check, fairness, run)
+    with _borrowed_player(design, budget or Budget()) as player:
+        run = judge.confirm(judge.play(player, list(_moves(network, answer.steps)), answer.loop))
+        if run is None:
+            raise ReplayError(
+                f"the engine's run of {plural(len(answer.steps), 'cycle')} for `{check.name}` does "
+                "not replay in the simulator. This is a bug in humec; please report it with the "
+                "program"
+            )
+        return trace_of(design, check, fairness, shorten(run, judge, player))
+
+
+def starved_rules(
+    design: Design, answer: Answer, fairness: Fairness, budget: Budget
+) -> set[tuple[int, int]]:
+    """The fair rules that an infinite run starves, once its loop has come round in every box."""
+    network = design.network
+    # Any check will do for playing moves, and this one has no conditions to look up.
+    judge = Judge(network, Check("runtime", "runtime"), fairness)
+    with _borrowed_player(design, budget) as player:
+        run = judge.play(player, list(_moves(network, answer.steps)), answer.loop)
+    return starved(network, run.frames[run.loop or answer.loop :], fairness)
 
 
 def _moves(network: Network, steps: Sequence[Step]) -> Iterator[Move]:

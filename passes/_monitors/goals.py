@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from humec._ir.graph import Graph
@@ -16,21 +16,29 @@ from humec.passes._monitors.tableau import tableau
 
 
 def build_monitors(
-    graph: Graph, network: Network, checks: Sequence[Check], fairness: Fairness, observe: Observe
+    graph: Graph,
+    network: Network,
+    checks: Sequence[Check],
+    fairness: Fairness,
+    observe: Observe,
+    starvable: Container[tuple[int, int]] = (),
 ) -> tuple[tuple[Register, ...], tuple[Goal, ...]]:
     """`observe` gives the term for each of the program's signals."""
     observer = Observer(graph, network, observe)
-    builder = _Goals(observer, fairness)
+    builder = _Goals(observer, fairness, starvable)
     goals = tuple(builder.goal(check) for check in checks)
     return tuple(observer.registers), goals
 
 
 class _Goals:
-    def __init__(self, observer: Observer, fairness: Fairness) -> None:
+    def __init__(
+        self, observer: Observer, fairness: Fairness, starvable: Container[tuple[int, int]]
+    ) -> None:
         self._observer = observer
         self._graph = observer.graph
         self._finals = observer.network.finals
         self._fairness = fairness
+        self._starvable = starvable
 
     def goal(self, check: Check) -> Goal:
         observer, graph = self._observer, self._graph
@@ -75,7 +83,7 @@ class _Goals:
 
     @cached_property
     def _assumptions(self) -> list[Term]:
-        return assumptions(self._observer, self._fairness)
+        return assumptions(self._observer, self._fairness, self._starvable)
 
     @cached_property
     def _final(self) -> Term:

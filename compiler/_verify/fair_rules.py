@@ -1,0 +1,45 @@
+"""Assuming no more fairness than a proof needs.
+
+Each fair rule can double the states of a search, and most have no bearing on a given check. A
+proof that assumes less is still a proof, so start with none, and add those that a run starves.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from humec._hooks.components import Engine
+from humec._pipeline.keys import FAIRNESS, MACHINE, NETWORK, STARVABLE
+from humec._verify.task import Answer, Task
+
+if TYPE_CHECKING:
+    from humec._api.design import Design
+
+_FEW_RULES = 10
+"""So many cost less than a second search would."""
+_ROUNDS = 4
+
+
+def solve_fairly(engine: Engine, task: Task, design: Design) -> Answer:
+    compilation, check = task.compilation, task.check
+    fairness = compilation[FAIRNESS]
+    if fairness == "none" or check.kind not in ("property", "never", "progress"):
+        return engine.solve(task)
+    starvable = frozenset(compilation[NETWORK].fair_rules())
+    for _ in range(_ROUNDS if len(starvable) > _FEW_RULES else 0):
+        relaxed = compilation.given(STARVABLE, starvable)
+        answer = engine.solve(task._replace(compilation=relaxed))
+        if answer.loop is None:
+            return answer
+        from humec._verify.replay import starved_rules
+
+        starved = starved_rules(design, answer, fairness, task.budget)
+        if not starved:
+            return answer
+        choices = [term.value for term in relaxed[MACHINE].terms() if term.op == "choice"]
+        bearing = {choice.owner for choice in choices if choice.kind == "prefer"}
+        needed = {rule for rule in starved & starvable if rule[0] in bearing}
+        if not needed:
+            break  # The check fails. All that is missing is a run that is fair elsewhere too.
+        starvable -= needed
+    return engine.solve(task)
