@@ -12,8 +12,8 @@ from humec._ir.network import Box, Network
 from humec._ir.properties import Signal, SignalKind
 from humec._ir.terms import FALSE, TRUE, Term
 from humec._pipeline.compilation import Context, Pass
-from humec._pipeline.keys import NETWORK, OCCUPANCY, PROGRAM_MACHINE
-from humec.passes._cycle.cycle import Leaves, ValueCycle
+from humec._pipeline.keys import EVERY_RULE, NETWORK, OCCUPANCY, PROGRAM_MACHINE
+from humec.passes._cycle.cycle import Leaves, RuleCycle, ValueCycle
 from humec.passes._cycle.turn import Turns
 
 
@@ -21,11 +21,11 @@ from humec.passes._cycle.turn import Turns
 class BuildMachine(Pass[Machine]):
     name = "build-machine"
     description = "turn one cycle of the program into one step of a transition system"
-    needs = (NETWORK, OCCUPANCY)
+    needs = (NETWORK, OCCUPANCY, EVERY_RULE)
     gives = PROGRAM_MACHINE
 
     def run(self, context: Context) -> Machine:
-        return _Builder(context[NETWORK], context[OCCUPANCY]).build()
+        return _Builder(context[NETWORK], context[OCCUPANCY], context[EVERY_RULE]).build()
 
     def dump(self, result: Machine, context: Context) -> str:
         return dump_machine(result)
@@ -34,11 +34,12 @@ class BuildMachine(Pass[Machine]):
 class _Builder:
     """An empty place holds zero, so that equal situations are equal states."""
 
-    def __init__(self, network: Network, occupancy: Occupancy) -> None:
+    def __init__(self, network: Network, occupancy: Occupancy, every_rule: bool) -> None:
         self._network = network
         self._occupancy = occupancy
         self._graph = Graph()
-        self._cycle = ValueCycle(self._graph, network, Turns(), occupancy.never_block)
+        kind = RuleCycle if every_rule else ValueCycle
+        self._cycle = kind(self._graph, network, Turns(), occupancy.never_block)
         self._registers: list[Register] = []
 
     def build(self) -> Machine:

@@ -84,7 +84,7 @@ class _BoxBuilder:
         return [*statements, t.If([*options, t.Option(t.ELSE, [t.Goto(FINISH)])])]
 
     def _choose(self, rule: int) -> list[t.Statement]:
-        statements = [*self._fire(rule), *self._probes.record("chosen", self._number, rule)]
+        statements = self._fire(rule)
         if self._search != "everything":
             statements.append(t.Printf(f"{CHOICE_TAG} prefer {self._number} {rule} 0 1\n"))
         return statements
@@ -160,7 +160,8 @@ class _BoxBuilder:
         for port, result in enumerate(lowered.results):
             written, *fields = islice(values, 1 + len(result.fields))
             statements += t.when(written, self._results.give(port, fields))
-        return [*statements, *self._scratch.clear()]
+        statements += self._scratch.clear()
+        return [*statements, *self._probes.record("chosen", self._number, rule)]
 
     def _consume(self, rule: int) -> Iterator[t.Statement]:
         for port, pattern in enumerate(self._rules[rule].source.patterns):

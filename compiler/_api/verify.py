@@ -18,14 +18,20 @@ def verify(
     fairness: Fairness = "strong",
     jobs: int | None = None,
     memory: int | None = None,
+    allow_vacuous: bool = False,
+    starvation: bool = False,
 ) -> list[Result]:
     """A result for each of the design's checks, or `only` those named, in the design's order.
 
     `jobs` checks run at once, and each may take `timeout` seconds and `memory` megabytes. A limit
-    or a failing tool makes a result `unknown`; a bad argument raises HumecError.
+    or a failing tool makes a result `unknown`; a bad argument raises HumecError. A vacuous proof
+    has the `exit_code` 3 unless `allow_vacuous`. `starvation` adds a check that each box goes on
+    firing.
     """
     from humec._verify.driver import Listener, Options, plan, run
 
+    if starvation:
+        design = Design(design.source, design._options._replace(starvation=True), design._registry)
     names = None if only is None else [only] if isinstance(only, str) else list(only)
-    options = Options(engine, names, timeout, fairness, jobs, memory)
+    options = Options(engine, names, timeout, fairness, jobs, memory, allow_vacuous)
     return run(plan([design], options), Listener())

@@ -10,6 +10,7 @@ from typing import Any
 from humec._check.elaborate import elaborate
 from humec._check.overrides import override_constants
 from humec._check.program import Program
+from humec._check.starvation import with_starvation_checks
 from humec._diagnostics.diagnostic import Diagnostic
 from humec._diagnostics.source import Source
 from humec._hooks.components import Frontend, Loaded, LoadOptions
@@ -31,7 +32,9 @@ class HumeFrontend(Frontend):
         program, declarations = Program(source), parse(source)
         with _room_to_recurse():
             overridden = override_constants(source, declarations, dict(options.defines))
-            network = elaborate(program, overridden, options.schedule)
+            network = elaborate(program, overridden, options.schedule, options.claims)
+        if options.starvation:
+            network = with_starvation_checks(network, program.graph)
         warnings = program.reporter.finish()
         values: dict[Key[Any], Any] = {NETWORK: network, CHECKS: network.checks}
         return Loaded(values, warnings, lambda: _lint(network, declarations))

@@ -36,10 +36,13 @@ def _definition(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-def load_design(path: str, arguments: Namespace, registry: Registry) -> Design:
-    """Raises CompileError."""
+def load_design(
+    path: str, arguments: Namespace, registry: Registry, claims: Iterable[tuple[str, str]] = ()
+) -> Design:
+    """`claims` are the path and text of each never claim. Raises CompileError."""
     options = load_options(arguments.schedule or "sequential", dict(arguments.defines))
-    return Design(read_source(path), options, registry)
+    options = options._replace(starvation=getattr(arguments, "starvation", False))
+    return Design(read_source(path), options._replace(claims=tuple(claims)), registry)
 
 
 def report(error: HumecError) -> int:

@@ -127,6 +127,7 @@ class _Logger:
 def _replay(arguments: Namespace, registry: Registry) -> int:
     from rich.console import Console
 
+    from humec._check import starvation
     from humec._verify.replay import trace_of
     from humec._verify.saved_trace import play_trace, read_trace
     from humec._verify.trace_view import show_trace
@@ -139,7 +140,8 @@ def _replay(arguments: Namespace, registry: Registry) -> int:
     options = Namespace(
         schedule=saved.schedule, defines=[*saved.defines.items(), *arguments.defines]
     )
-    design = load_design(arguments.file, options, registry)
+    options.starvation = saved.check.endswith(starvation.SUFFIX)
+    design = load_design(arguments.file, options, registry, saved.claims.items())
     check, run, refutes = play_trace(saved, Player(design))
     _print_outputs(design, run.frames)
     _start_line(design.network)

@@ -8,9 +8,9 @@ import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-from humec._api.design import Design
+from humec._api.design import Design, read_source
 from humec._cli.common import (
     add_program_options,
     load_design,
@@ -18,10 +18,13 @@ from humec._cli.common import (
     show_diagnostics,
     worst_exit_code,
 )
-from humec._diagnostics.diagnostic import CompileError, HumecError
+from humec._diagnostics.diagnostic import CompileError, Diagnostic, HumecError
 from humec._hooks.registry import Registry
 from humec._ir.properties import Fairness
 from humec._verify.results import Result
+
+if TYPE_CHECKING:
+    from humec._verify.coverage import Coverage
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,6 +36,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--only", metavar="NAME", action="append", help="verify just this check; may be repeated"
+    )
+    parser.add_argument(
+        "--never",
+        metavar="CLAIM.pml",
+        action="append",
+        default=[],
+        help="also verify that no run matches this Promela never claim; may be repeated",
     )
     parser.add_argument(
         "--fairness",
@@ -52,6 +62,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", metavar="N", type=int, help="searches to run at once (default: one per core)"
     )
+    parser.add_argument(
+        "--allow-vacuous", action="store_true", help="exit with 0 even if a proof is vacuous"
+    )
+    parser.add_argument("--coverage", action="store_true", help="list the rules that never fire")
+    parser.add_argument(
+        "--starvation", action="store_true", help="also check that each box goes on firing"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_program_options(parser)
 
@@ -60,16 +77,18 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     errors: list[HumecError] = []
     designs: list[Design] = []
     results: list[Result] = []
+    coverage: list[Coverage] = []
     for path in dict.fromkeys(arguments.files):
         try:
-            designs.append(load_design(path, arguments, registry))
+            claims = {each.name: each.text for each in map(read_source, arguments.never)}
+            designs.append(load_design(path, arguments, registry, claims.items()))
             show_diagnostics(designs[-1].warnings)
         except HumecError as error:
             errors.append(error)
             report(error)
     try:
         with _cleaning_up_on_signals():
-            results = _verify(designs, arguments)
+            results, coverage = _verify(designs, arguments)
     except HumecError as error:
         errors.append(error)
         report(error)
@@ -79,22 +98,32 @@ def execute(arguments: Namespace, registry: Registry) -> int:
             "results": [result.to_json() for result in results],
             "errors": [entry for error in errors for entry in _error_entries(error)],
         }
+        if arguments.coverage:
+            document["coverage"] = [each.to_json() for each in coverage]
         print(json.dumps(document))
-    return worst_exit_code([*(each.exit_code for each in errors), *(r.exit_code for r in results)])
+    codes = [*(each.exit_code for each in errors), *(each.exit_code for each in results)]
+    return worst_exit_code([*codes, *(4 for each in coverage if each.failed)])
 
 
-def _verify(designs: Sequence[Design], arguments: Namespace) -> list[Result]:
-    from humec._verify.driver import Listener, Options, plan, run
+def _verify(designs: Sequence[Design], arguments: Namespace) -> tuple[list[Result], list[Coverage]]:
+    from humec._verify.driver import Listener, Options, cover_rules, plan, run
+
+    class Warnings(Listener):
+        def warned(self, warning: Diagnostic) -> None:
+            show_diagnostics([warning])
 
     work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
     if arguments.json or not work.jobs:
-        return run(work, Listener())
+        return run(work, Warnings()), cover_rules(work) if arguments.coverage else []
     from humec._cli.verify_report import Report
 
     with Report(work.jobs) as shown:
         results = run(work, shown)
     shown.summarise(results)
-    return results
+    coverage = cover_rules(work) if arguments.coverage else []
+    for each in coverage:
+        shown.show_coverage(each)
+    return results, coverage
 
 
 def _error_entries(error: HumecError) -> Iterator[dict[str, Any]]:

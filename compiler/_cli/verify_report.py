@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from time import monotonic
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from humec._diagnostics.diagnostic import plural
+from humec._cli.common import show_diagnostics
+from humec._diagnostics.diagnostic import Diagnostic, plural
 from humec._diagnostics.render import printable
 from humec._verify.driver import Listener
 from humec._verify.job import Job
 from humec._verify.results import Result
+
+if TYPE_CHECKING:
+    from humec._verify.coverage import Coverage
 
 _STYLES = {"holds": "green", "violated": "bold red", "unknown": "yellow"}
 _INDENT = " " * 10
@@ -62,6 +66,18 @@ class Report(Listener):
         self._show(job, result)
         self._console.file.flush()
 
+    def warned(self, warning: Diagnostic) -> None:
+        if self._live:
+            self._live.stop()
+        show_diagnostics([warning])
+        if self._live:
+            self._live.start()
+
+    def show_coverage(self, coverage: Coverage) -> None:
+        from humec._cli.verify_coverage import describe
+
+        self._console.print(Text.assemble("\n", *describe(coverage)), end="", soft_wrap=True)
+
     def summarise(self, results: Sequence[Result]) -> None:
         counts = Counter[str](result.verdict for result in results)
         words = {"holds": "holds" if counts["holds"] == 1 else "hold"}
@@ -70,6 +86,8 @@ class Report(Listener):
             for verdict, style in _STYLES.items()
             if verdict in counts
         ]
+        if vacuous := sum(result.vacuous for result in results):
+            parts[0].append(f" ({vacuous} vacuously)", "yellow")
         if not self._ends_in_blank:
             self._console.print()
         self._print(Text.assemble(f"{plural(len(results), 'check')}: ", Text(", ").join(parts)))
@@ -95,6 +113,8 @@ class Report(Listener):
 
     def _show(self, job: Job, result: Result) -> None:
         verdict = f"{result.verdict:{len(_INDENT)}}", _STYLES[result.verdict]
+        if result.vacuous:
+            verdict = f"{'holds (!)':{len(_INDENT)}}", "yellow"
         title = f"{self._title(job):{self._width}}  "
         self._print(Text.assemble(verdict, title, (_facts(result), "dim")))
         for line in [*self._reason(job, result), *result.notes]:
@@ -125,9 +145,9 @@ def _facts(result: Result) -> str:
     if result.states:
         facts.append(plural(result.states, "state"))
     facts.append(f"{result.seconds:.1f} s")
-    if result.fairness:
-        level = "no" if result.fairness == "none" else result.fairness
-        facts.append(f"assuming {level} fairness")
+    if result.assumptions:
+        *others, last = result.assumptions
+        facts.append(f"assuming {', '.join(others)}{' and ' * bool(others)}{last}")
     if result.shortest:
         facts.append("shortest run")
     elif result.trace is not None and result.trace.loop is None:

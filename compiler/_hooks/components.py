@@ -24,6 +24,9 @@ class Lazy(NamedTuple):
 class LoadOptions(NamedTuple):
     schedule: Schedule = "sequential"
     defines: tuple[tuple[str, str], ...] = ()
+    claims: tuple[tuple[str, str], ...] = ()
+    """The path and text of each never claim."""
+    starvation: bool = False
 
 
 class Loaded(NamedTuple):

@@ -7,17 +7,20 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
-from humec._diagnostics.diagnostic import UsageError, did_you_mean
+from humec._diagnostics.diagnostic import Diagnostic, UsageError, did_you_mean
 from humec._ir.properties import Fairness
 from humec._pipeline.keys import CHECKS
 from humec._verify.job import Job
+from humec._verify.question import Question
 from humec._verify.race import AUTO
 from humec._verify.resources import cores, memory_share
 from humec._verify.results import Result
 from humec._verify.scheduler import Scheduler
+from humec._verify.vacuity import Vacuity, ghost_premises
 
 if TYPE_CHECKING:
     from humec._api.design import Design
+    from humec._verify.coverage import Coverage
 
 _NAMES_SHOWN = 12
 
@@ -31,6 +34,7 @@ class Options(NamedTuple):
     fairness: Fairness = "strong"
     jobs: int | None = None
     memory: int | None = None
+    allow_vacuous: bool = False
 
 
 class Plan(NamedTuple):
@@ -38,6 +42,11 @@ class Plan(NamedTuple):
 
     jobs: Sequence[Job]
     workers: int
+    options: Options
+
+    def models(self) -> list[Job]:
+        """A job of each design, for other questions to take their settings from."""
+        return list({job.design: job for job in self.jobs}.values())
 
 
 class Listener:
@@ -47,6 +56,9 @@ class Listener:
         pass
 
     def finished(self, job: Job, result: Result) -> None:
+        pass
+
+    def warned(self, warning: Diagnostic) -> None:
         pass
 
 
@@ -75,7 +87,7 @@ def plan(designs: Sequence[Design], options: Options) -> Plan:
     workers = max(1, min(options.jobs or cores(), searches))
     megabytes = options.memory or memory_share(workers)
     jobs = [Job(*each, engine, options.fairness, options.timeout, megabytes) for each in chosen]
-    return Plan(jobs, workers)
+    return Plan(jobs, workers, options)
 
 
 def _require_checks(names: Sequence[str], designs: Sequence[Design]) -> None:
@@ -101,25 +113,62 @@ def run(work: Plan, listener: Listener) -> list[Result]:
     runtime: dict[Design, Result] = {}
     waiting: dict[Design, list[tuple[Job, Result]]] = {design: [] for design in unsettled}
     results: dict[Job, Result] = {}
+    proofs: dict[Job, Result] = {}  # Those that wait for their premises.
+
+    def progress(job: Job, words: str) -> None:
+        if not isinstance(job, Question):
+            listener.progress(job, words)
+
+    scheduler = Scheduler(urgent, work.workers, progress)
+    vacuity = Vacuity(scheduler.add)
+    models = work.models() if work.options.only is None else []
+    ghosts = {job: ghost_premises(job.design) for job in models}
 
     def publish(job: Job, result: Result) -> None:
         if can_fail[job.design]:
             result = _qualified(result, runtime.get(job.design))
         results[job] = result
         listener.finished(job, result)
+        for warning in vacuity.warnings(job) if result.vacuous else ():
+            listener.warned(warning)
 
-    with closing(Scheduler(urgent, work.workers, listener.progress).results()) as arrivals:
+    def settle(job: Job, result: Result) -> None:
+        if job.design in waiting and _claims_all_runs(result):
+            listener.progress(job, "waiting for the check of run-time errors")
+            waiting[job.design].append((job, result))
+            return
+        publish(job, result)
+        if result.kind == "runtime":
+            runtime[job.design] = result
+            for each in waiting.pop(job.design):
+                publish(*each)
+
+    with closing(scheduler.results()) as arrivals:
         for job, result in arrivals:
-            if job.design in waiting and _claims_all_runs(result):
-                listener.progress(job, "waiting for the check of run-time errors")
-                waiting[job.design].append((job, result))
-                continue
-            publish(job, result)
-            if result.kind == "runtime":
-                runtime[job.design] = result
-                for each in waiting.pop(job.design):
-                    publish(*each)
+            if isinstance(job, Question):
+                vacuity.receive(job, result)
+            elif result.verdict == "holds" and job.check.premises:
+                listener.progress(job, "checking that the proof is not vacuous")
+                proofs[job] = replace(result, _allow_vacuous=work.options.allow_vacuous)
+                vacuity.ask(job, job.check.premises)
+            else:
+                settle(job, result)
+            for proved in list(filter(vacuity.knows, proofs)):
+                settle(proved, vacuity.judged(proved, proofs.pop(proved)))
+            if len(results) == len(work.jobs):  # Last, so that no verdict waits for these.
+                for model, premises in ghosts.items():
+                    vacuity.ask(model, premises)
+    for model, premises in ghosts.items():
+        for warning in vacuity.ghost_warnings(model, premises):
+            listener.warned(warning)
     return [results[job] for job in work.jobs]
+
+
+def cover_rules(work: Plan) -> list[Coverage]:
+    """Which rules can fire, for each design."""
+    from humec._verify.coverage import measure
+
+    return [measure(model, work.options.jobs or cores()) for model in work.models()]
 
 
 def _claims_all_runs(result: Result) -> bool:

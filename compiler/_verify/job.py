@@ -74,8 +74,7 @@ class Job:
             compilation = compilation or self.compilation()
             with budget.cancelled.computing():
                 task = Task(self.check, compilation, self.design._emit, budget, report)
-                answer = solve_fairly(engine, task, self.design)
-                return self._judge(answer, budget, report)
+                return self._solve(engine, task)
         except Exception as error:
             return self.failure(budget, error)
 
@@ -110,7 +109,7 @@ class Job:
         )
 
     def _solve(self, engine: Engine, task: Task) -> Result:
-        answer, budget = engine.solve(task), task.budget
+        answer, budget = solve_fairly(engine, task, self.design), task.budget
         if answer.status not in ("none", "found"):
             return replace(self.unknown(budget, answer.reason), states=answer.states)
         trace = None

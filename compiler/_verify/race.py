@@ -45,7 +45,7 @@ class Race:
         """Run the passes that all the design's checks share, then start this check's time anew."""
         # Whatever goes wrong here goes wrong again in any engine that needs these passes.
         with suppress(Exception), budget.cancelled.computing():
-            self.job.design._compilation[PROGRAM_MACHINE]
+            self.job.shared()[PROGRAM_MACHINE]
         self.started = self.stopwatch.seconds()
 
     def choose(self, budget: Budget) -> str:

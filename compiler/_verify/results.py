@@ -21,6 +21,8 @@ class Result:
     `reason` says why the verdict is `unknown`. `trace` is the run that violates the check or
     reaches the cover, and `shortest` is true if no run with fewer cycles does. `fairness` is what a
     verdict on infinite runs assumed, and `notes` are any other limits to what it means.
+    `assumptions` has, in words, all that a verdict on infinite runs takes for granted. A `holds`
+    is `vacuous` if what the check speaks of can never happen.
     """
 
     file: str
@@ -35,11 +37,16 @@ class Result:
     shortest: bool = False
     fairness: Fairness | None = None
     notes: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    vacuous: bool = False
+    _allow_vacuous: bool = field(default=False, repr=False)
     _failure: Failure | None = field(default=None, repr=False)
 
     @property
     def exit_code(self) -> int:
         """What `humec verify` would exit with, if this were its only result."""
+        if self.vacuous and not self._allow_vacuous:
+            return 3
         return 4 if self._failure else {"holds": 0, "violated": 1, "unknown": 3}[self.verdict]
 
     def to_json(self) -> dict[str, Any]:
@@ -54,6 +61,8 @@ class Result:
             "states": self.states,
             "reason": self.reason,
             "fairness": self.fairness,
+            "assumptions": list(self.assumptions),
+            "vacuous": self.vacuous,
             "notes": list(self.notes),
             "shortest": self.shortest,
             "trace": None if self.trace is None else self.trace.to_json(),

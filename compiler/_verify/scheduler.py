@@ -90,10 +90,16 @@ class Scheduler:
         self._arrivals: SimpleQueue[tuple[_Search, Result]] = SimpleQueue()
         self._settled: deque[tuple[Job, Result]] = deque()
         self._unprepared: dict[Design, str] = {}
-        for job in jobs:
-            race = Race(job, partial(report, job))
-            self._entries[race] = []
-            self._enter(race, None)
+        self._report = report
+        for job in reversed(jobs):
+            self.add(job)
+
+    def add(self, job: Job) -> None:
+        """At the front of the queue. It may be called between two `results`."""
+        race = Race(job, partial(self._report, job))
+        self._entries[race] = []
+        self._enter(race, None)
+        self._queue.rotate()
 
     def results(self) -> Generator[tuple[Job, Result], None, None]:
         try:

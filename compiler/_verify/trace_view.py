@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from humec._check.starvation import watched_box
 from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.render import Styled, printable, render_labels
 from humec._ir.network import Network
@@ -15,6 +16,7 @@ from humec._ir.properties import Check
 from humec._ir.shapes import shape_of
 from humec._runtime.values import spell
 from humec._verify.deadlock import Deadlock
+from humec._verify.starved import Starved
 from humec._verify.trace import Cycle, Trace
 from humec._verify.trace_table import cycle_table, listed
 
@@ -30,6 +32,8 @@ def show_trace(console: Console, design: Design, trace: Trace, *, refutes: bool 
     check = next((each for each in network.checks if each.name == trace.check), None)
     explains_stop = trace.is_stuck and (trace.kind == "deadlock" or trace.loop is not None)
     deadlock = Deadlock(network, last.waiting, last.blocked) if explains_stop and refutes else None
+    if refutes and check and (starved := watched_box(network, check)) is not None:
+        deadlock = Starved(network, trace, starved)
     suspects = deadlock.culprits() if deadlock else []
     if trace.error:
         subject = trace.error.subject
@@ -77,6 +81,11 @@ def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Style
         remark = {"progress": "never true in the loop", "never": "true of this run"}.get(
             check.kind, "false of this run"
         )
+    if check.claim and trace.matched:
+        remark = f"the claim matches here in cycle {last}"
+        if trace.loop is not None:
+            remark = "the claim matches here as the loop repeats"
+        yield from render_labels(check.claim.source, [Label(trace.matched, remark)], "red")
     if check.span:
         colour = "green" if check.kind == "cover" else "red"
         yield from render_labels(network.source, [Label(check.span, remark)], colour)

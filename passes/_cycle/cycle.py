@@ -180,3 +180,15 @@ class ValueCycle(Cycle):
         if condition is FALSE or not old:
             return new
         return [a and b and self.graph.ite(condition, a, b) for a, b in zip(old, new, strict=True)]
+
+
+class RuleCycle(ValueCycle):
+    """Also says which rule each box took, where the box is not `fair`."""
+
+    def terms_of(self, turn: Turn) -> Sequence[Term]:
+        return ordered([*turn.all_terms, *turn.chosen])
+
+    def matched(self, position: int, box: Box, turn: Turn, copies: Mapping[Term, Term]) -> None:
+        super().matched(position, box, turn, copies)
+        for rule, chosen in enumerate(turn.chosen):
+            self.signals[Signal("chosen", position, rule)] = copies[chosen]

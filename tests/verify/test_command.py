@@ -47,7 +47,7 @@ def test_the_report():
         return next(each for each in lines if each.startswith(start))
 
     assert line("holds counter.hume: deadlock")
-    assert line("holds counter.hume: property wraps").endswith("assuming strong fairness")
+    assert line("holds counter.hume: property wraps").endswith(" s")
     violated = line("violated counter_stuck.hume: deadlock")
     assert violated.endswith("shortest run")
     assert "counter_stuck.hume:" in "".join(lines[lines.index(violated) + 1 :])
