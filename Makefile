@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/humec verify examples/counter.hume
 
 test: lint
-	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz
+	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium
 	$(BIN)/pytest -n auto
 
 lint: .venv/installed-for-tests
@@ -24,6 +24,7 @@ benchmarks: .venv/installed-for-benchmarks
 # Run this after a change to the grammar.
 tables: .venv/installed
 	$(BIN)/python -m humec._syntax.tables
+	$(BIN)/python -m humec._claims.tables
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

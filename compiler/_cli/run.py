@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import count
 
 from humec._api.design import Design
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trace", action="store_true", help="log each cycle's firings on standard error"
     )
+    parser.add_argument("--vcd", metavar="OUT", help="write the run as a waveform")
     parser.add_argument(
         "--replay", metavar="TRACE.json", help="play a trace, or a report from `verify --json`"
     )
@@ -47,15 +49,38 @@ def execute(arguments: Namespace, registry: Registry) -> int:
 def _simulate(arguments: Namespace, registry: Registry) -> int:
     design = load_design(arguments.file, arguments, registry)
     show_diagnostics(design.warnings)
-    program = load_program(design, observing=arguments.trace)
-    if arguments.trace:
-        logger = _Logger(design.network)
-        program = Recorder(initial_state(design.network), logger.log).watching(program)
-    ending = run_on_files(program, arguments.cycles, arguments.seed)
+    is_watched = arguments.trace or arguments.vcd is not None
+    program = load_program(design, observing=is_watched)
+    with _watching(design.network, arguments) as watch:
+        if is_watched:
+            program = Recorder(initial_state(design.network), watch).watching(program)
+        ending = run_on_files(program, arguments.cycles, arguments.seed)
     if ending.failed:
         _start_line(design.network)
         show(_explain(design.network, program, ending))
     return int(ending.failed)
+
+
+@contextmanager
+def _watching(
+    network: Network, arguments: Namespace, loop: int | None = None
+) -> Iterator[Callable[[Frame], None]]:
+    """Give a function that passes a cycle to `--trace` and `--vcd`, if they were asked for."""
+    watchers: list[Callable[[Frame], None]] = [_Logger(network).log] if arguments.trace else []
+
+    def watch(frame: Frame) -> None:
+        for each in watchers:
+            each(frame)
+
+    with ExitStack() as stack:
+        if arguments.vcd is not None:
+            from humec._reports.recording import recording
+            from humec._reports.writing import require_writable
+
+            inputs = [each.path for each in network.streams if each.is_input]
+            require_writable(arguments.vcd, [arguments.file, arguments.replay or "", *inputs])
+            watchers.append(stack.enter_context(recording(arguments.vcd, network, loop)))
+        yield watch
 
 
 def _start_line(network: Network) -> None:
@@ -143,12 +168,11 @@ def _replay(arguments: Namespace, registry: Registry) -> int:
     options.starvation = saved.check.endswith(starvation.SUFFIX)
     design = load_design(arguments.file, options, registry, saved.claims.items())
     check, run, refutes = play_trace(saved, Player(design))
+    with _watching(design.network, arguments, run.loop) as watch:
+        for frame in run.frames:
+            watch(frame)
     _print_outputs(design, run.frames)
     _start_line(design.network)
-    if arguments.trace:
-        logger = _Logger(design.network)
-        for frame in run.frames:
-            logger.log(frame)
     trace = trace_of(design, check, saved.fairness, run)
     show_trace(Console(stderr=True), design, trace, refutes=refutes)
     is_cover = check.kind == "cover"

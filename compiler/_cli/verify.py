@@ -70,6 +70,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--starvation", action="store_true", help="also check that each box goes on firing"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.add_argument(
+        "--out", metavar="DIR", help="save an HTML report there, and each trace as JSON and VCD"
+    )
+    parser.add_argument("--junit", metavar="OUT", help="write the verdicts as JUnit XML")
     add_program_options(parser)
 
 
@@ -78,7 +82,17 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     designs: list[Design] = []
     results: list[Result] = []
     coverage: list[Coverage] = []
-    for path in dict.fromkeys(arguments.files):
+    saves = arguments.out is not None or arguments.junit is not None
+    if saves:
+        from humec._reports import saving
+
+        try:
+            saving.prepare(arguments.out, arguments.junit, [*arguments.files, *arguments.never])
+        except HumecError as error:
+            errors.append(error)
+            report(error)
+            saves = False
+    for path in () if errors else dict.fromkeys(arguments.files):
         try:
             claims = {each.name: each.text for each in map(read_source, arguments.never)}
             designs.append(load_design(path, arguments, registry, claims.items()))
@@ -89,6 +103,13 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     try:
         with _cleaning_up_on_signals():
             results, coverage = _verify(designs, arguments)
+    except HumecError as error:
+        errors.append(error)
+        report(error)
+    try:
+        if saves:
+            with _cleaning_up_on_signals():
+                saving.save(arguments.out, arguments.junit, designs, results, errors)
     except HumecError as error:
         errors.append(error)
         report(error)

@@ -1,0 +1,92 @@
+"""The part of a trace that a picture shows: what is nearest to the fault."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from humec._ir.network import Network
+from humec._ir.properties import Check, Signal
+from humec._ir.terms import variables
+from humec._verify.deadlock import Deadlock
+from humec._verify.trace import Trace
+
+_MAX_BOXES, _MAX_WIRES, _MAX_GHOSTS = 20, 80, 20
+_HEAD, _AROUND_LOOP, _TAIL = 50, 25, 200
+_ABOUT_WIRES = ("put", "put_value", "take", "take_value", "full", "peek")
+
+
+class Focus(NamedTuple):
+    """Positions in the Network and the trace. `read` are the signals that the check depends on."""
+
+    boxes: list[int]
+    wires: list[int]
+    ghosts: list[int]
+    cycles: list[int]
+    culprits: list[int]
+    read: list[Signal]
+
+
+def focus_on(network: Network, trace: Trace, check: Check | None) -> Focus:
+    read, culprits = _read_by(network, check), _culprits(network, trace)
+    watched = [each.owner for each in read if each.kind in _ABOUT_WIRES]
+    named = [each.owner for each in read if each.kind in ("fired", "blocked")]
+    boxes = _nearest(network, [*culprits, *named, *_owners(network, watched)])
+    around = (wire for box in boxes for wire in _wires_of(network, box))
+    of_culprits = (wire for box in culprits for wire in _wires_of(network, box))
+    of_streams = [] if network.boxes[_MAX_BOXES:] else [each.wire for each in network.streams]
+    wires = _first(_MAX_WIRES, chain(watched, of_culprits, around, of_streams))
+    remembered = (each.owner for each in read if each.kind == "ghost")
+    ghosts = _first(_MAX_GHOSTS, chain(remembered, range(len(network.ghosts))))
+    return Focus(boxes, wires, ghosts, _cycles(trace), culprits, read)
+
+
+def _first(limit: int, items: Iterator[int]) -> list[int]:
+    return list(islice(dict.fromkeys(items), limit))
+
+
+def _wires_of(network: Network, box: int) -> tuple[int, ...]:
+    return network.boxes[box].inputs + network.boxes[box].outputs
+
+
+def _owners(network: Network, wires: list[int] | tuple[int, ...]) -> Iterator[int]:
+    for wire in wires:
+        ends = network.wires[wire].source, network.wires[wire].target
+        yield from (end.owner for end in ends if end.port is not None)
+
+
+def _nearest(network: Network, seeds: list[int]) -> list[int]:
+    """Breadth first along the wires, and then whatever else there is room for."""
+    boxes = _first(_MAX_BOXES, iter(seeds or range(len(network.boxes))[:1]))
+    for box in boxes:
+        boxes[:] = _first(_MAX_BOXES, chain(boxes, _owners(network, _wires_of(network, box))))
+    if network.boxes[_MAX_BOXES:]:
+        return boxes
+    return _first(_MAX_BOXES, chain(boxes, range(len(network.boxes))))
+
+
+def _culprits(network: Network, trace: Trace) -> list[int]:
+    if error := trace.error:
+        return [n for n, box in enumerate(network.boxes) if error.subject == f"box `{box.name}`"]
+    if trace.is_stuck and (trace.kind == "deadlock" or trace.loop is not None):
+        return Deadlock(network, trace.cycles[-1].waiting, trace.cycles[-1].blocked).culprits()
+    return []
+
+
+def _read_by(network: Network, check: Check | None) -> list[Signal]:
+    terms = [each.term for each in check.conditions()] if check else []
+    signals: dict[Signal, None] = {}
+    while fresh := [each.value for each in variables(terms) if each.value not in signals]:
+        signals.update(dict.fromkeys(fresh))
+        terms = [network.pasts[owner].term for kind, owner, _ in fresh if kind == "past"]
+        terms += [network.ghosts[n].update[leaf] for kind, n, leaf in fresh if kind == "ghost"]
+    return list(signals)
+
+
+def _cycles(trace: Trace) -> list[int]:
+    length = len(trace.cycles)
+    shown = {*range(_HEAD), *range(length - _TAIL, length)}
+    if trace.loop is not None:
+        shown.update(range(trace.loop - _AROUND_LOOP, trace.loop + _AROUND_LOOP))
+    return sorted(each for each in shown if 0 <= each < length)

@@ -1,0 +1,67 @@
+"""`humec verify --out` and `--junit`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from humec._api.design import Design
+from humec._diagnostics.diagnostic import HumecError
+from humec._reports.junit import junit_xml
+from humec._reports.page import report_html
+from humec._reports.waves import write_waves
+from humec._reports.writing import make_folder, require_writable, writing
+from humec._verify.results import Result
+
+_REPORT = "report.html"
+_MAX_PART = 80
+
+
+def prepare(folder: str | None, junit: str | None, inputs: Sequence[str]) -> None:
+    """Raises UsageError now for what could not be written after the search."""
+    if folder is not None:
+        make_folder(folder)
+        require_writable(Path(folder, _REPORT), inputs)
+    if junit is not None:
+        require_writable(junit, inputs)
+
+
+def save(
+    folder: str | None,
+    junit: str | None,
+    designs: Iterable[Design],
+    results: Sequence[Result],
+    errors: Sequence[HumecError],
+) -> None:
+    by_name = {design.source.name: design for design in designs}
+    if junit is not None:
+        with writing(junit) as file:
+            file.write(junit_xml(by_name, results, errors))
+    if folder is None:
+        return
+    stems = list(file_stems((result.file, result.name) for result in results))
+    # The verdicts go first: a trace that cannot be written must not leave an old report in place.
+    with writing(Path(folder, _REPORT)) as file:
+        file.write(report_html(by_name, results, stems, errors))
+    for result, stem in zip(results, stems, strict=True):
+        if trace := result.trace:
+            with writing(Path(folder, f"{stem}.json")) as file:
+                file.write(json.dumps(trace.to_json()) + "\n")
+            with writing(Path(folder, f"{stem}.vcd")) as file:
+                write_waves(file, by_name[result.file].network, trace.cycles, trace.loop)
+
+
+def file_stems(checks: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """A name for each file and check, distinct even where the file system ignores case."""
+    repeats: dict[str, Iterator[int]] = {}
+    for file, check in checks:
+        stem = f"{_safe(Path(file).stem)}.{_safe(check)}"
+        number = next(repeats.setdefault(stem.lower(), count(1)))
+        yield stem if number == 1 else f"{stem}.{number}"
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w-]|^-", "_", name.replace("'", "-prime"), flags=re.ASCII)[:_MAX_PART] or "_"

@@ -1,0 +1,150 @@
+"""A run as a Value Change Dump. Its layout is described in docs/reports.md."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
+from typing import IO, Any, NamedTuple
+from urllib.parse import quote
+
+from vcd import VCDWriter
+
+from humec._ir.network import End, Network
+from humec._runtime.values import Shape, spell
+from humec._verify.trace import Cycle, Naming
+
+_ABSENT = "z"
+_FIELDS = ("inputs", "ports", "outputs", "waiting", "ghosts")
+
+
+class _Signal(NamedTuple):
+    shape: Shape
+    variables: list[Any]
+
+
+class Waves:
+    """Writes cycles as they come, and keeps only the last. Time N is cycle N."""
+
+    def __init__(self, file: IO[str], network: Network, loop: int | None = None) -> None:
+        self._writer = VCDWriter(file, "1 ns", date="", version="humec", init_timestamp=1)
+        self._time = 1
+        self._last = Cycle({}, {}, {}, {}, [], [], {}, {})
+        self._loop = loop
+        self._shapes = Naming(network).shapes()
+        self._signals: dict[str, dict[str, _Signal]] = {field: {} for field in _FIELDS}
+        self._fired: dict[str, Any] = {}
+        self._blocked: dict[str, Any] = {}
+        self._stalled: dict[str, Any] = {}
+        self._cycle = self._number(("run",), "cycle", 64)
+        self._in_loop = None if loop is None else self._number(("run",), "loop", 1)
+        for box in network.boxes:
+            name = _ascii(box.name)
+            scope, bits = ("boxes", name), len(box.behaviour.rules).bit_length()
+            self._fired[box.name] = self._number(scope, f"fired({name})", max(1, bits))
+            self._blocked[box.name] = self._number(scope, f"blocked({name})", 1)
+        for stream in network.streams:
+            if stream.may_pause and not stream.is_input:
+                title = f"stalled({_ascii(stream.name)})"
+                self._stalled[stream.name] = self._number(("streams",), title, 1)
+        for wire in network.wires:
+            self._declare_end(wire.source, "inputs" if wire.source.port is None else "ports")
+            self._declare_end(wire.target, "outputs" if wire.target.port is None else "ports")
+            self._declare_end(wire.target, "waiting", "peek({})")
+        for ghost in network.ghosts:
+            self._declare("ghosts", ghost.name, ("ghosts",), _ascii(ghost.name))
+
+    def _number(self, scope: tuple[str, ...], name: str, width: int) -> Any:
+        return self._writer.register_var(scope, name, "wire", width, 0)
+
+    def _declare_end(self, end: End, field: str, title: str = "{}") -> None:
+        box, _, name = end.name.rpartition(".")
+        scope = ("streams",) if end.port is None else ("boxes", _ascii(box))
+        self._declare(field, end.name, scope, title.format(_ascii(name)))
+
+    def _declare(self, field: str, name: str, scope: tuple[str, ...], title: str) -> None:
+        shape = self._shapes[name]
+        variables = [
+            self._writer.register_var(scope, part, kind, width, _ABSENT)
+            for part, kind, width in _declarations(shape, title)
+        ]
+        self._signals[field][name] = _Signal(shape, variables)
+
+    def add(self, cycle: Cycle) -> None:
+        change, time, last = self._writer.change, self._time, self._last
+        change(self._cycle, time, time)
+        if self._loop == time - 1:
+            change(self._in_loop, time, 1)
+        for box, rule in _changes(last.fired, cycle.fired):
+            change(self._fired[box], time, rule or 0)
+        for flags, old, new in (
+            (self._blocked, last.blocked, cycle.blocked),
+            (self._stalled, last.stalled, cycle.stalled),
+        ):
+            for name, flag in _changes(dict.fromkeys(old, 1), dict.fromkeys(new, 1)):
+                change(flags[name], time, flag or 0)
+        for field, signals in self._signals.items():
+            for name, value in _changes(getattr(last, field), getattr(cycle, field)):
+                shape, variables = signals[name]
+                parts = repeat(_ABSENT) if value is None else _parts(shape, value)
+                for variable, part in zip(variables, parts, strict=False):
+                    change(variable, time, part)
+        self._time, self._last = time + 1, cycle
+
+    def close(self) -> None:
+        """The closing time gives the last cycle its width."""
+        self._writer.close(self._time)
+
+
+def write_waves(file: IO[str], network: Network, cycles: Iterable[Cycle], loop: int | None) -> None:
+    waves = Waves(file, network, loop)
+    for cycle in cycles:
+        waves.add(cycle)
+    waves.close()
+
+
+def _changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    gone = [(name, None) for name in old if name not in new]
+    return gone + [(name, value) for name, value in new.items() if old.get(name) != value]
+
+
+def _ascii(text: str) -> str:
+    return quote(text, safe="'\"")
+
+
+def _declarations(shape: Shape, name: str) -> Iterator[tuple[str, str, int]]:
+    """The name, VCD type and width of each variable for a value."""
+    if shape.kind == "data":
+        yield name, "wire", max(1, (len(shape.items) - 1).bit_length())
+        yield f"{name}.(name)", "string", 1
+        for constructor in shape.items:
+            yield from _declarations(constructor, f"{name}.{_ascii(constructor.name)}")
+    elif shape.kind in ("tuple", "vector", "constructor"):
+        for number, item in enumerate(shape.items * shape.length, 1):
+            yield from _declarations(item, f"{name}.{number}")
+    elif shape.kind == "string":
+        yield name, "string", 1
+    else:
+        width = {"bool": 1, "char": 8}.get(shape.kind, shape.width)
+        yield name, "integer" if shape.kind == "int" else "wire", width
+
+
+def _parts(shape: Shape, value: Any) -> Iterator[int | str]:
+    """What each variable of `_declarations` holds."""
+    if shape.kind == "data":
+        name, *fields = value if isinstance(value, tuple) else (value,)
+        yield [each.name for each in shape.items].index(name)
+        yield _ascii(name)
+        for constructor in shape.items:
+            if constructor.name == name:
+                yield from _parts(constructor, fields)
+            else:
+                yield from (_ABSENT for _ in _declarations(constructor, ""))
+    elif shape.kind in ("tuple", "vector", "constructor"):
+        for item, part in zip(shape.items * shape.length, value, strict=True):
+            yield from _parts(item, part)
+    elif shape.kind == "string":
+        yield _ascii(spell(shape, value))
+    elif shape.kind == "char":
+        yield ord(value)
+    else:
+        yield value % (1 << shape.width) if shape.kind == "int" else int(value)

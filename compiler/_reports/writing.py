@@ -1,0 +1,52 @@
+"""Where reports go: checked before the work starts, and replaced only when whole."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from humec._api.files import replacing
+from humec._diagnostics.diagnostic import UsageError
+
+
+@contextmanager
+def blaming(path: str | Path) -> Iterator[None]:
+    """Report a failure of the file system as one to write `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[IO[str]]:
+    with blaming(path), replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        yield file
+
+
+def require_writable(path: str | Path, inputs: Iterable[str]) -> None:
+    """Raises UsageError. `--junit a.hume b.hume` is an easy slip, so it must not cost a program."""
+    target = Path(path)
+    with blaming(path):
+        if target.is_dir():
+            raise UsageError(f"cannot write {path}: it is a folder")
+        is_input = target.is_file() and any(
+            os.path.exists(each) and target.samefile(each) for each in inputs
+        )
+        if is_input or target.suffix.lower() == ".hume":
+            raise UsageError(f"cannot write {path}: that names a program or one of its inputs")
+        if target.is_file() or not target.exists():
+            TemporaryFile(dir=os.path.dirname(os.path.realpath(target))).close()
+
+
+def make_folder(path: str) -> None:
+    if not path:
+        raise UsageError("--out needs the name of a folder")
+    if os.path.lexists(path) and not os.path.isdir(path):
+        raise UsageError(f"cannot save in {path}: it is not a folder")
+    with blaming(path):
+        os.makedirs(path, exist_ok=True)
