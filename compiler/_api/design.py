@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from humec._pipeline.compilation import Compilation
 from humec._pipeline.keys import NETWORK
 
 MAX_SOURCE_CHARACTERS = 64 * 2**20
+
+_Path = str | os.PathLike[str]
 
 
 class Design:
@@ -63,9 +65,10 @@ def load(
     *,
     schedule: Schedule = "sequential",
     defines: Mapping[str, object] | None = None,
+    never: _Path | Iterable[_Path] = (),
 ) -> Design:
-    """Read and check a file. Raises CompileError."""
-    return Design(read_source(path), load_options(schedule, defines), Registry())
+    """Read and check a file, and the never claims in the files `never`. Raises CompileError."""
+    return Design(read_source(path), load_options(schedule, defines, never), Registry())
 
 
 def loads(
@@ -74,19 +77,24 @@ def loads(
     *,
     schedule: Schedule = "sequential",
     defines: Mapping[str, object] | None = None,
+    never: _Path | Iterable[_Path] = (),
 ) -> Design:
     """Check a program's text. Raises CompileError."""
-    return Design(Source(name, text), load_options(schedule, defines), Registry())
+    return Design(Source(name, text), load_options(schedule, defines, never), Registry())
 
 
-def load_options(schedule: Schedule, defines: Mapping[str, object] | None) -> LoadOptions:
+def load_options(
+    schedule: Schedule, defines: Mapping[str, object] | None, never: _Path | Iterable[_Path] = ()
+) -> LoadOptions:
     if schedule not in ("sequential", "superstep"):
         raise UsageError(f"the schedule is `sequential` or `superstep`, not `{schedule}`")
     spelt = {
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in (defines or {}).items()
     }
-    return LoadOptions(schedule, tuple(spelt.items()))
+    paths = [never] if isinstance(never, str | os.PathLike) else never
+    claims = {source.name: source.text for source in map(read_source, paths)}
+    return LoadOptions(schedule, tuple(spelt.items()), tuple(claims.items()))
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:

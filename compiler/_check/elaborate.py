@@ -21,7 +21,10 @@ from humec._syntax import nodes
 
 
 def elaborate(
-    program: Program, declarations: list[nodes.Declaration], schedule: Schedule
+    program: Program,
+    declarations: list[nodes.Declaration],
+    schedule: Schedule,
+    claims: tuple[tuple[str, str], ...] = (),
 ) -> Network:
     """Raises CompileError."""
     reporter, spell = program.reporter, Evaluator(program).spell
@@ -65,6 +68,8 @@ def elaborate(
     each(properties.ghosts.check, nodes.Ghost)
     each(properties.add, nodes.Property)
     reporter.finish()
+    if claims:
+        properties.add_claims(claims)
     return properties.complete(
         Network(program.source, schedule, wired, tuple(wiring.wires), streams, ())
     )

@@ -54,6 +54,12 @@ class Properties:
             case _:
                 self._checks.append(self._temporal(name, node, scope, span))
 
+    def add_claims(self, files: tuple[tuple[str, str], ...]) -> None:
+        from humec._check.claims import claim_checks
+
+        taken = [*_BUILT_IN_CHECKS, *(check.name for check in self._checks)]
+        self._checks += claim_checks(files, self._conditions, self.formulas, taken)
+
     def _invariant(self, name: str, node: nodes.Expression, scope: Scope, span: Span) -> Check:
         """Without `implies`, it applies whenever every value that it reads is present."""
         graph, (condition, effects) = (

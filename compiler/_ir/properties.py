@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from humec._diagnostics.source import Span
+from humec._ir.claims import Claim
 from humec._ir.terms import FALSE, TRUE, Term
 from humec._ir.types import Type
 
@@ -134,6 +135,7 @@ class Check:
 
     An `invariant` wants its `condition` in every cycle, a `cover` in some cycle of some run, and
     `progress` infinitely often. A `property` wants its `formula` of every run, a `never` of none.
+    A `never` may have a `claim` instead, which must match no run; it then has no `span`.
     """
 
     name: str
@@ -142,9 +144,12 @@ class Check:
     condition: Condition | None = None
     formula: Formula | None = None
     premises: tuple[Premise, ...] = ()
+    claim: Claim | None = None
 
     def conditions(self) -> Iterator[Condition]:
         if self.condition:
             yield self.condition
         if self.formula:
             yield from (each.atom for each in self.formula.ordered() if each.atom)
+        if self.claim:
+            yield from (each.atom for each in self.claim.formulas if each.atom)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from humec._ir.network import Network, Stream
 from humec._ir.properties import Check, Condition, Fairness
+from humec._verify.claim_match import Match, Matcher
 from humec._verify.simulator import Frame, Move, Player, is_ready, is_stuck, stalled_streams
 from humec._verify.temporal import cycles_to_settle, holds_on_lasso
 
@@ -89,6 +90,14 @@ class Judge:
             return run
         return None
 
+    def claim_match(self, run: Run) -> Match | None:
+        assert self._check.claim
+        frames = run.frames
+        if frames and not self._is_judged(frames[-1]):
+            frames = frames[:-1]
+        matcher = Matcher(self._check.claim, partial(self._truths, frames), len(frames))
+        return matcher.finite() if run.loop is None else matcher.on_lasso(run.loop)
+
     def _is_judged(self, frame: Frame) -> bool:
         return not frame.fault or not (frame.aborted or any(frame.failures[n] for n in self._own))
 
@@ -111,6 +120,9 @@ class Judge:
             if at is None or not self._is_judged(frames[at]) or self._is_final(frames[at]):
                 return None
             return at + 1
+        if check.claim:
+            match = self.claim_match(Run(frames))
+            return match.cycle if match else None
         if check.formula:
             if frames and not self._is_judged(frames[-1]):
                 frames = frames[:-1]
@@ -125,6 +137,8 @@ class Judge:
 
     def _fails_for_ever(self, frames: list[Frame], loop: int) -> bool:
         check = self._check
+        if check.claim:
+            return self.claim_match(Run(frames, loop)) is not None
         if check.formula:
             holds = holds_on_lasso(check.formula, partial(self._truths, frames), len(frames), loop)
             return holds == (check.kind == "never")

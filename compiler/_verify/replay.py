@@ -102,6 +102,10 @@ def trace_of(design: Design, check: Check, fairness: Fairness, run: Run) -> Trac
         site = network.fault_sites[last.fault[0]]
         position = network.source.position(site.span.start)
         error = RunError(site.message, last.fault[1], site.span, *position)
+    # The error that ends a run may be in a condition which only another claim reads.
+    needed = network.checks if error else [check]
+    claims = [each.claim.source for each in needed if each.claim]
+    match = Judge(network, check, fairness).claim_match(run) if check.claim else None
     return Trace(
         check.name,
         check.kind,
@@ -113,4 +117,6 @@ def trace_of(design: Design, check: Check, fairness: Fairness, run: Run) -> Trac
         error,
         _OPEN_LOOP if run.is_open else None,
         is_stuck(network, last),
+        claims=tuple((source.name, source.text) for source in claims),
+        matched=match.span if match else None,
     )

@@ -26,6 +26,7 @@ class SavedTrace(NamedTuple):
     defines: dict[str, str]
     cycles: list[dict[str, Any]]
     loop: int | None
+    claims: dict[str, str]
 
 
 def read_trace(path: str, only: str | None) -> SavedTrace:
@@ -72,6 +73,8 @@ def _validated(path: str, trace: Any) -> SavedTrace:
     require(fairness in get_args(Fairness), "`fairness` must be strong, weak or none")
     defines = trace.get("defines", {})
     require(_holds_only(defines, dict, str), "`defines` must give a string for each name")
+    claims = trace.get("claims", {})
+    require(_holds_only(claims, dict, str), "`claims` must give a text for each file")
     for number, cycle in enumerate(cycles, 1):
         where = f"in cycle {number}"
         require(isinstance(cycle, dict), f"cycle {number} must be an object")
@@ -82,7 +85,7 @@ def _validated(path: str, trace: Any) -> SavedTrace:
         require(
             _holds_only(cycle.get("stalled", []), list, str), f"`stalled` {where} must list names"
         )
-    return SavedTrace(path, trace["check"], schedule, fairness, defines, cycles, loop)
+    return SavedTrace(path, trace["check"], schedule, fairness, defines, cycles, loop, claims)
 
 
 def _holds_only(group: Any, kind: type, item: type) -> bool:

@@ -122,6 +122,10 @@ class Trace:
     error: RunError | None = None
     note: str | None = None
     is_stuck: bool = False
+    claims: tuple[tuple[str, str], ...] = ()
+    """The path and text of each never claim that a replay needs."""
+    matched: Span | None = None
+    """The statement or accept label, in the claim's file, by which the claim matches."""
 
     def to_json(self) -> dict[str, Any]:
         document = {
@@ -137,6 +141,8 @@ class Trace:
         if self.error:
             fields = ("message", "subject", "line", "column")
             document["error"] = {field: getattr(self.error, field) for field in fields}
+        if self.claims:
+            document["claims"] = dict(self.claims)
         if self.note:
             document["note"] = self.note
         return document

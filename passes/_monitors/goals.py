@@ -10,6 +10,7 @@ from humec._ir.machine import Goal, Register
 from humec._ir.network import Network
 from humec._ir.properties import Check, Condition, Fairness
 from humec._ir.terms import FALSE, TRUE, Term
+from humec.passes._monitors.claim import claim_monitor
 from humec.passes._monitors.fairness import assumptions
 from humec.passes._monitors.observer import Observe, Observer
 from humec.passes._monitors.tableau import tableau
@@ -50,8 +51,13 @@ class _Goals:
                 self._finite(graph.without(self._stops, self._final), self._finals),
                 None,
             )
-        if check.formula:
-            finished, justice = tableau(observer, check.name, check.formula, check.kind == "never")
+        monitor = None
+        if check.claim:
+            monitor = claim_monitor(observer, check.name, check.claim)
+        elif check.formula:
+            monitor = tableau(observer, check.name, check.formula, check.kind == "never")
+        if monitor:
+            finished, justice = monitor
             return Goal(
                 check.name,
                 finished and self._finite(finished, check.conditions()),

@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import humec
+from humec._claims.grammar import grammar as claim_grammar
 from humec._syntax.parser import grammar
 from support.processes import PROGRAMS, program
 from support.running import command, errors, one_box, outputs
 
 
-def test_the_grammar_has_no_conflicts_and_its_saved_tables_are_fresh():
+@pytest.mark.parametrize("grammar", [grammar, claim_grammar], ids=["hume", "claims"])
+def test_the_grammar_has_no_conflicts_and_its_saved_tables_are_fresh(grammar):
     tables = grammar.build_tables()
     assert tables["conflicts"] == []
     assert grammar.saved_tables() == tables, "run `make tables`"

@@ -1,0 +1,42 @@
+"""Never claims' files to checks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from humec._check.conditions import ConditionEvaluator
+from humec._check.formulas import Formulas
+from humec._claims import Names, read_claim
+from humec._diagnostics.diagnostic import CompileError, Diagnostic
+from humec._diagnostics.source import Source
+from humec._ir.properties import Check, Condition
+from humec._ir.types import BOOL
+
+
+def claim_checks(
+    files: Iterable[tuple[str, str]],
+    conditions: ConditionEvaluator,
+    formulas: Formulas,
+    taken: Iterable[str],
+) -> Iterator[Check]:
+    """For a program with no errors. `taken` are the names of its checks. Raises CompileError."""
+    defines = conditions.observed.defines
+
+    def condition(name: str) -> Condition | None:
+        node, scope = defines[name]
+        if formulas.temporal(node.value, scope):
+            return None
+        if conditions.defined(name, node.name.span)[0].type != BOOL:
+            return None
+        return conditions.condition(node.value, scope)[0]
+
+    owners = dict.fromkeys(taken, "a check of the program")
+    for path, text in files:
+        source, name = Source(path, text), PurePath(path).stem
+        if name in owners or not name.isprintable():
+            problem = f"the name of {owners[name]}" if name in owners else "not printable"
+            message = f"a claim is named after its file, and `{name}` is {problem}"
+            raise CompileError([Diagnostic("E0506", message, source, fix="rename the file")])
+        owners[name] = f"the claim in {path}"
+        yield Check(name, "never", claim=read_claim(source, Names(defines, condition)))
