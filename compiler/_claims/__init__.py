@@ -8,6 +8,8 @@ from humec._claims.propositions import Names, Propositions
 from humec._diagnostics.source import Source
 from humec._ir.claims import Claim
 
+__all__ = ["Names", "read_claim"]
+
 
 def read_claim(source: Source, names: Names) -> Claim:
     """Raises CompileError."""
