@@ -24,7 +24,7 @@ class _Example(NamedTuple):
 _EXAMPLES = [
     _Example(
         "fifo",
-        ["deadlock", "runtime", "no_overflow"],
+        ["deadlock", "runtime", "no_overflow", "no_duplicate", "no_loss"],
         [{"DEPTH": 4, "WIDTH": 8}, {"DEPTH": 32, "WIDTH": 16}, {"DEPTH": 128, "WIDTH": 32}],
         ("held r < DEPTH", "held r <= DEPTH"),
         ("held < `DEPTH", "held <= `DEPTH"),

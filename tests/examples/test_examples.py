@@ -15,6 +15,8 @@ FOLDER = Path(__file__).parents[2] / "examples"
 EXAMPLES = sorted(path.stem for path in FOLDER.glob("*.hume"))
 CORRECT = [name for name in EXAMPLES if name != "counter_stuck"]
 
+both_engines = pytest.mark.parametrize("engine", ["spin", "abc"])
+
 # The example, the check that finds the bug, the right text and the wrong text.
 BUGS = [
     ("not", "deadlock", "1 -> 0", "0 -> 0"),
@@ -31,10 +33,16 @@ BUGS = [
     ("fifo", "no_overflow", "held r < DEPTH", "held r < DEPTH + 1"),
     ("fifo", "runtime", "p == DEPTH", "p > DEPTH"),
     ("fifo", "in_order", "slots @ rd", "slots @ advance rd"),
+    ("fifo", "no_duplicate", "(front r, pop r)", "(front r, r)"),
+    ("fifo", "no_loss", "push x (pop r)", "pop r"),
+    ("fifo", "deadlock", "x -> (x, true)", "x -> (x, *)"),
     ("arbiter", "serves2", "(winner, above winner)", "(winner, m)"),
     ("uart", "intact", "TICKS + TICKS div 2", "TICKS div 2"),
     ("alternating_bit", "exactly_once", "(b, e, *)", "(b, ~e, *)"),
-    ("alternating_bit", "delivers", "-> ((b, m), Waiting b m, *)", "-> (*, Waiting b m, *)"),
+    ("alternating_bit", "delivers", "-> ((b, m), Waiting b m);", "-> (*, Waiting b m);"),
+    ("peterson", "exclusion", "(Waiting, q, P)", "(Waiting, q, Q)"),
+    ("semaphore", "exclusion", "(p, *, *, *)", "(p, *, *, p)"),
+    ("stepper", "terminates", "x >= THRESHOLD", "x < THRESHOLD"),
 ]
 
 
@@ -140,7 +148,7 @@ def test_has_no_warnings_and_verifies(name):
     assert not design.warnings
     results = humec.verify(design)
     assert results
-    assert [result for result in results if result.verdict != "holds"] == []
+    assert [result for result in results if result.verdict != "holds" or result.vacuous] == []
 
 
 @pytest.mark.parametrize(("name", "check", "right", "wrong"), BUGS)
@@ -160,6 +168,61 @@ def test_the_process_model_agrees(name, check, right, wrong):
         for result in humec.verify(design, engine="spin-processes", only=check)
     ]
     assert [result.verdict for result in results] == ["holds", "violated"], results
+
+
+def verdict(design, check, engine, fairness="strong"):
+    [result] = humec.verify(design, only=check, engine=engine, fairness=fairness)
+    return result.verdict
+
+
+@both_engines
+def test_peterson_excludes_and_is_overtaken_at_most_once(engine):
+    design = humec.loads(source("peterson"), defines={"OVERTAKES": 1})
+    assert verdict(design, "exclusion", engine) == "holds"
+    assert verdict(design, "bounded_overtaking", engine) == "holds"
+    tighter = humec.loads(source("peterson"), defines={"OVERTAKES": 0})
+    assert verdict(tighter, "bounded_overtaking", engine) == "violated"
+
+
+@both_engines
+@pytest.mark.parametrize(
+    ("wait", "check"),
+    [("true", "exclusion"), ("last != self", "deadlock"), ("!(active other)", "deadlock")],
+)
+def test_peterson_needs_its_whole_wait(wait, check, engine):
+    design = planted("peterson", "last != self || !(active other)", wait)
+    assert verdict(design, check, engine) == "violated"
+
+
+@both_engines
+def test_semaphore_excludes_and_serves_only_under_strong_fairness(engine):
+    design = humec.loads(source("semaphore"))
+    assert verdict(design, "exclusion", engine) == "holds"
+    assert verdict(design, "served1", engine, "strong") == "holds"
+    assert verdict(design, "served1", engine, "weak") == "violated"
+
+
+@pytest.mark.parametrize(
+    ("threshold", "engine", "enough"),
+    [
+        (2, "abc", ["weak", "strong"]),
+        (3, "abc", ["weak", "strong"]),
+        (3, "spin", ["weak", "strong"]),
+        (4, "abc", ["strong"]),
+        (4, "spin", ["strong"]),
+    ],
+)
+def test_stepper_terminates_given_enough_fairness(threshold, engine, enough):
+    design = humec.loads(source("stepper"), defines={"THRESHOLD": threshold})
+    for level in ("none", "weak", "strong"):
+        expected = "holds" if level in enough else "violated"
+        assert verdict(design, "terminates", engine, level) == expected, level
+
+
+def test_alternating_bit_need_never_lose():
+    text = source("alternating_bit") + "progress loses: fired(forward) && !fired(receiver);"
+    assert verdict(humec.loads(text), "loses", "auto") == "violated"
+    assert verdict(humec.loads(text.replace("unfair _", "_")), "loses", "auto") == "holds"
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
