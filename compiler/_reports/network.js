@@ -44,8 +44,8 @@ function measure(node) {
   }
   const name = Math.min(NODE_NAME, node.name.length);
   const rows = Math.max(node.inputs.length, node.outputs.length);
-  const canBlock = node.box ? "rule 10, blocked".length : 0;
-  node.width = 16 + CHARACTER * Math.max(name, characters + 1, canBlock - 2);
+  const state = node.box ? "rule 1 blocked".length : 0;
+  node.width = 16 + CHARACTER * Math.max(name, characters + 1, state);
   node.height = node.box ? BOX_HEAD + rows * PORT_ROW + 5 : 40;
 }
 
@@ -122,7 +122,7 @@ function showNode(node, picture, position, chosen) {
   const rule = valueAt(picture.signals[node.box.fired], position);
   const blocked = valueAt(picture.signals[node.box.blocked], position) === "true";
   const culprit = node.box.culprit && position === picture.cycles.length - 1;
-  node.state.textContent = [rule, blocked && "blocked"].filter(Boolean).join(" ") || "idle";
+  node.state.textContent = [rule && `rule ${rule}`, blocked && "blocked"].filter(Boolean).join(" ") || "idle";
   const classes = { fired: rule !== null, blocked, culprit, chosen: node.box === chosen };
   for (const [name, isOn] of Object.entries(classes)) node.element.classList.toggle(name, isOn);
 }

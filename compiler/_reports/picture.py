@@ -58,7 +58,7 @@ def picture(network: Network, trace: Trace, check: Check | None) -> dict[str, An
         blocked = [str(box.name in cycle.blocked).lower() for cycle in cycles]
         rules = {rule: box.behaviour.rules[rule - 1].span for rule in reversed(fired) if rule}
         spans += [box.span, *rules.values(), box.behaviour.span]
-        words = [rule and f"rule {rule}" for rule in fired]
+        words = [rule and str(rule) for rule in fired]
         boxes.append(
             {
                 "id": number,
@@ -66,10 +66,10 @@ def picture(network: Network, trace: Trace, check: Check | None) -> dict[str, An
                 "culprit": number in focus.culprits,
                 "place": _place(source, box.span),
                 "rules": {
-                    f"rule {rule}": {"place": _place(source, span), "text": _excerpt(source, span)}
+                    rule: {"place": _place(source, span), "text": _excerpt(source, span)}
                     for rule, span in rules.items()
                 },
-                "fired": signals.add("fired", number, box.name, words, False),
+                "fired": signals.add("fired", number, f"fired({box.name})", words, False),
                 "blocked": signals.add("blocked", number, f"blocked({box.name})", blocked, True),
             }
         )

@@ -29,6 +29,7 @@ function choose(entry) {
   const { picture, stem } = entry;
   view.entry?.button.removeAttribute("aria-current");
   entry.button.setAttribute("aria-current", "true");
+  if (byId("verdicts").contains(document.activeElement)) entry.button.focus();
   entry.button.scrollIntoView({ block: "nearest" });
   Object.assign(view, { entry, box: null });
   document.querySelector("main").className = entry.status;

@@ -39,7 +39,7 @@ function showSource(host, caption, picture, position, chosen) {
   const box = chosen ?? picture.boxes.find((each) => isLast && each.culprit);
   const firing = firings.find((each) => !box || each.box === box.name);
   const idle = box ? `${box.name} does not fire` : "nothing drawn fires";
-  caption.textContent = firing ? `${firing.box}, ${firing.rule}: ${firing.text}` : idle;
+  caption.textContent = firing ? `${firing.box}, rule ${firing.rule}: ${firing.text}` : idle;
   const place = (!chosen && broken[0]?.place) || firing?.place || box?.place;
   const line = place && host.querySelector(`[data-line="${place[0]}"]`);
   if (line) host.scrollTop = line.offsetTop - host.clientHeight / 3;

@@ -28,7 +28,7 @@ def remarks(result: Result) -> list[str]:
     if result.kind == "cover" and result.verdict == "violated":
         lines.append("no run reaches it")
     if result.assumptions:
-        lines.append(f"assuming: {'; '.join(result.assumptions)}")
+        lines.append(f"assuming {', '.join(result.assumptions)}")
     return [plain(line) for line in (*lines, *result.notes)]
 
 

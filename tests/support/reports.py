@@ -41,3 +41,30 @@ def chromium():
         )
         yield browser
         browser.close()
+
+
+def copier(extra="", type_="word 2", output=""):
+    return (
+        f"box b in (x :: {type_}) out (y :: {type_})\nmatch v -> v;\n"
+        f'stream input from "std_in"; stream output to "std_out" {output};\n'
+        f"wire b (input) (output);\n{extra}\n"
+    )
+
+
+def counter(length, extra):
+    """It prints 0 to `length` - 1, and then goes on from half way."""
+    return (
+        "box c in (n :: word 17) out (m :: word 17, y :: word 17)\n"
+        f"match {length - 1} -> ({length // 2}, {length - 1})\n| n -> ((n + 1) as word 17, n);\n"
+        f'stream output to "std_out";\nwire c (c.m initially 0) (c.n, output);\n{extra}\n'
+    )
+
+
+def chain(length, extra):
+    return (
+        "template T in (x :: word 2) out (y :: word 2) match v -> v;\n"
+        f"instantiate T as b * {length};\n"
+        f"for i = 1 to {length - 1} wire b{{i}}.y to b{{i + 1}}.x;\n"
+        'stream input from "std_in"; stream output to "std_out";\n'
+        f"wire input to b1.x; wire b{length}.y to output;\n{extra}\n"
+    )
