@@ -41,7 +41,8 @@ def running_pan(scratch):
 def test_the_report():
     done = humec("verify", "counter.hume", "counter_stuck.hume")
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
-    assert (done.returncode, done.stderr) == (1, "")
+    assert done.returncode == 1
+    assert done.stderr.startswith("warning[W0401]: `wraps` holds, but vacuously")
 
     def line(start):
         return next(each for each in lines if each.startswith(start))
