@@ -3,7 +3,7 @@ BIN := .venv/bin
 # pip does this for a wheel, but not for an editable install.
 COMPILE := $(BIN)/python -m compileall -q compiler passes backends plugins
 
-.PHONY: demo test lint tables benchmarks
+.PHONY: demo test soak lint tables benchmarks
 
 demo: .venv/installed
 	$(BIN)/humec verify examples/counter.hume
@@ -11,6 +11,10 @@ demo: .venv/installed
 test: lint
 	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium
 	$(BIN)/pytest -n auto
+
+soak: .venv/installed-for-tests
+	@tools/install-system-packages spin=spin gcc=build-essential
+	PYTHONPATH=tests $(BIN)/python -m trust.soak
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

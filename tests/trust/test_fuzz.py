@@ -1,0 +1,26 @@
+import pytest
+
+from humec._api.design import Design
+from trust import fuzz
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("source", 80), ("stream", 80), ("trace", 80), ("claim", 40)]
+)
+def test_damaged_input_is_accepted_or_refused(name, count):
+    codes, faults = fuzz.fuzz(name, range(count))
+    assert not faults, "\n".join(faults)
+    assert 0 < codes[2] < count
+
+
+def _endless(*_):
+    while True:
+        pass
+
+
+@pytest.mark.parametrize(("flaw", "word"), [(lambda *_: {}[1], "KeyError"), (_endless, "Hang")])
+def test_a_crash_or_hang_is_noticed(flaw, word, monkeypatch):
+    monkeypatch.setattr(fuzz, "HANG_SECONDS", 0.3)
+    monkeypatch.setattr(Design, "__init__", flaw)
+    _, [fault] = fuzz.fuzz("stream", [0])
+    assert word in fault
