@@ -36,7 +36,7 @@ class Waves:
         self._blocked: dict[str, Any] = {}
         self._stalled: dict[str, Any] = {}
         self._cycle = self._number(("run",), "cycle", 64)
-        self._in_loop = None if loop is None else self._number(("run",), "loop", 1)
+        self._in_loop: Any = None if loop is None else self._number(("run",), "loop", 1)
         for box in network.boxes:
             name = _ascii(box.name)
             scope, bits = ("boxes", name), len(box.behaviour.rules).bit_length()
