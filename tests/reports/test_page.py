@@ -52,7 +52,7 @@ def test_stepping_through_a_deadlock(show, pytestconfig):
     assert names(page, ".node.culprit") == ["digit2"]
     assert names(page, ".node.blocked") == ["tick", "digit0"]
     assert page.text_content('.waiting[data-name="peek(digit2.s)"] text') == "1"
-    assert press(page, "Home", "ArrowLeft") == "Cycle 1 of 9"
+    assert press(page, "Home") == press(page, "ArrowLeft") == "Cycle 1 of 9"
     assert len(names(page, ".node.fired")) == 5
     assert press(page, *["ArrowRight"] * 3) == "Cycle 4 of 9"
     assert page.text_content('.node[data-name="output"] .value') == "4"
