@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from humec._hooks.components import Backend
 from humec._pipeline.compilation import Context
-from humec._pipeline.keys import NETWORK, OBSERVING, OCCUPANCY
+from humec._pipeline.keys import EVERY_RULE, NETWORK, OBSERVING, OCCUPANCY
 from humec.backends.python.circuit import circuit_of
 from humec.backends.python.layout import Layout
 from humec.backends.python.module import module_text
@@ -14,7 +14,7 @@ from humec.passes.build_machine import BuildMachine
 class PythonBackend(Backend):
     name = "python"
     description = "a stand-alone simulator, to import or run"
-    needs = (NETWORK, OCCUPANCY, OBSERVING)
+    needs = (NETWORK, OCCUPANCY, OBSERVING, EVERY_RULE)
 
     def emit(self, context: Context) -> str:
         layout = Layout(context[NETWORK], context[OCCUPANCY], context[OBSERVING])
