@@ -110,7 +110,10 @@ class Deadlock:
         rules, held = box.behaviour.rules, self._held(number) or "no values"
         yield printable(f"Box `{box.name}` has {held}, and no rule fits.") + "\n", "bold"
         labels = [Label(box.span, "this box is stuck")]
-        labels += [self._why_not(rule, number) for rule in rules[:_MAX_LABELS]]
+        # A rule that only its guard held back came nearest to fitting.
+        reasons = [(self._why_not(rule, number), rule) for rule in rules]
+        nearest = sorted(reasons, key=lambda each: each[0].span != each[1].span)
+        labels += sorted(label for label, _ in nearest[:_MAX_LABELS])
         yield from render_labels(self._network.source, labels)
         if rules[_MAX_LABELS:]:
             yield f"  ... and {plural(len(rules) - _MAX_LABELS, 'more rule')}\n", "dim"

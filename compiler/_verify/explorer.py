@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from humec._ir.network import Network
 from humec._ir.terms import ordered
 from humec._runtime.values import Value
-from humec._verify.replay import _moves
+from humec._verify.replay import moves_of
 from humec._verify.simulator import Frame, Move, Player, State, acceptor, as_value
 from humec._verify.task import Step
 
@@ -61,7 +61,7 @@ class Explorer:
 
     def follow(self, steps: Sequence[Step]) -> None:
         """An engine's run, and a walk from its end: one rare state often leads to more."""
-        frames = self._player.play_all(self._player.start, list(_moves(self._network, steps)))
+        frames = self._player.play_all(self._player.start, list(moves_of(self._network, steps)))
         for frame in frames:
             self._note(frame)
         if frames and not frames[-1].fault:

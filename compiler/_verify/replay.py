@@ -53,7 +53,7 @@ def replay(
     network = design.network
     judge = Judge(network, check, fairness)
     with _borrowed_player(design, budget or Budget()) as player:
-        run = judge.confirm(judge.play(player, list(_moves(network, answer.steps)), answer.loop))
+        run = judge.confirm(judge.play(player, list(moves_of(network, answer.steps)), answer.loop))
         if run is None:
             raise ReplayError(
                 f"the engine's run of {plural(len(answer.steps), 'cycle')} for `{check.name}` does "
@@ -71,11 +71,11 @@ def starved_rules(
     # Any check will do for playing moves, and this one has no conditions to look up.
     judge = Judge(network, Check("runtime", "runtime"), fairness)
     with _borrowed_player(design, budget) as player:
-        run = judge.play(player, list(_moves(network, answer.steps)), answer.loop)
+        run = judge.play(player, list(moves_of(network, answer.steps)), answer.loop)
     return starved(network, run.frames[run.loop or answer.loop :], fairness)
 
 
-def _moves(network: Network, steps: Sequence[Step]) -> Iterator[Move]:
+def moves_of(network: Network, steps: Sequence[Step]) -> Iterator[Move]:
     acceptors = {n: acceptor(each) for n, each in enumerate(network.streams) if each.is_input}
     for step in steps:
         offers, stalls = {}, []

@@ -16,6 +16,7 @@ _PDR = Method("learning an invariant", f"{_SIMPLIFY}; pdr -nc", 1)
 _PLAIN_PDR = Method("learning an invariant of the whole circuit", "pdr", 0.5)
 _ABSTRACT_PDR = Method("learning an invariant of a few registers", f"{_SIMPLIFY}; pdr -t", 0.5)
 _DIAGRAMS = Method("listing states as decision diagrams", f"{_SIMPLIFY}; &get; &reachy", 2)
+_REGISTERS = Method("matching equal registers", "&get; &lcorr; &put; scleanup; dc2; pdr", 0.5)
 _EQUIVALENCE = Method("matching equal signals", "dprove", 0.5)
 # Simplifying a large circuit takes far longer than finding a shallow bug in it.
 _GLANCE = BOUNDED._replace(commands=f"{BOUNDED.commands} -F 50 -C 2000")
@@ -28,7 +29,7 @@ def for_finite_runs(question: Question) -> list[Attempt]:
     else:
         methods = [_EQUIVALENCE._replace(share=20), BOUNDED, _DIAGRAMS, _PLAIN_PDR]
     if question.has_state and len(question.circuit.gates) > _MANY_GATES:
-        methods.insert(0, _GLANCE)
+        methods[:0] = [_REGISTERS, _GLANCE]
     return [Attempt(method, question) for method in methods]
 
 

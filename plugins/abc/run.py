@@ -21,8 +21,8 @@ _DOUBT = re.compile(r"Verification of invariant.*FAILED")
 _TOO_SIMPLE = re.compile(r"network is combinational|AIG has no latches|All outputs solved")
 _STATUS = re.compile(r"Status = (-?\d+) +Frames = (-?\d+) ")
 _WITNESS = re.compile(r"([01\s]*)# DONE\s*")
-# If `scorr` has itself found the proof, the others refuse what it leaves, and only this says so.
-_FOR_SIMPLE_MODELS = "scorr; dprove"
+# If simplifying has itself found the proof, the others refuse what is left, and only this says so.
+_FOR_SIMPLE_MODELS = "dprove"
 
 
 class Outcome(NamedTuple):
@@ -86,8 +86,9 @@ class Abc(NamedTuple):
                 _frames(question, witness.read_text(errors="replace")) if witness.exists() else []
             )
             return Outcome(run=question.until_bad(frames, self.budget), refuted=True)
-        if any(map(_TOO_SIMPLE.search, lines)) and commands != _FOR_SIMPLE_MODELS:
-            return self.ask(question, _FOR_SIMPLE_MODELS, seconds)
+        preparation, _, last = commands.rpartition("; ")
+        if any(map(_TOO_SIMPLE.search, lines)) and not (preparation and last == _FOR_SIMPLE_MODELS):
+            return self.ask(question, f"{preparation or 'scorr'}; {_FOR_SIMPLE_MODELS}", seconds)
         return Outcome(safe_steps=int(status[2]) + 1 if status[1] == "-1" else 0)
 
 
