@@ -22,14 +22,15 @@ class Comparison(NamedTuple):
 
 
 def compare(program, engine, label=""):
-    """A check is verified at all levels if its verdict depends on them; else at one of them."""
+    """A temporal check on `fair` boxes is verified at every level; any other at one of them."""
     runs, text = Runs(program), source(program)
     design = humec.loads(text, schedule=program.schedule)
     asked = {level: {} for level in FAIRNESS}
     for check in program.checks:
         answers = {level: answer(runs, check, level) for level in FAIRNESS}
         delicate = len(set(answers.values())) > 1
-        levels = FAIRNESS if delicate else [FAIRNESS[(len(text) + len(check.name)) % 3]]
+        at_stake = check.kind in TEMPORAL_KINDS and any(box.fair for box in program.boxes)
+        levels = FAIRNESS if at_stake else [FAIRNESS[(len(text) + len(check.name)) % 3]]
         if check.kind != "runtime" or runs.failing or "runtime" in _names(design):
             for level in levels:
                 asked[level][check.name] = (check, answers[level], delicate)

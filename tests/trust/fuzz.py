@@ -12,6 +12,7 @@ import traceback
 from collections import Counter
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -67,19 +68,20 @@ class Hang(BaseException):
     pass
 
 
+def _sort(word):
+    return word[0].isdigit(), word[0].isupper(), word[0].islower()
+
+
 def mutate(rng, text, spare=""):
     """Drops, repeats or replaces a few tokens. One of the same sort often gets past the parser."""
-    for _ in range(rng.choice([1, 1, 1, 2, 4])):
+    for _ in range(rng.choice([1, 1, 1, 1, 1, 2, 4])):
         tokens = list(TOKEN.finditer(text))
         if not tokens:
             break
         token, words = rng.choice(tokens), TOKEN.findall(text + " " + spare)
-        first = token[0][0]
-        alike = [
-            w
-            for w in words
-            if (w[0].isdigit(), w[0].isalpha()) == (first.isdigit(), first.isalpha())
-        ]
+        before = {left for left, word in pairwise(words) if word == token[0]}
+        alike = [word for left, word in pairwise(words) if left in before and word != token[0]]
+        alike = [word for word in alike if _sort(word) == _sort(token[0])] or words
         options = ["", f"{token[0]} {rng.choice(words)}", rng.choice(ODDITIES), rng.choice(alike)]
         new = rng.choices(options, [1, 1, 2, 6])[0]
         text = text[: token.start()] + new + text[token.end() :]
@@ -94,7 +96,8 @@ def _bytes(rng, text):
 
 def _source(rng):
     text, spare = (re.sub("--.*", "", rng.choice(EXAMPLES).read_text("utf-8")) for _ in "ab")
-    backend = rng.choice(["python", "promela", "promela-flat", "aiger", "dot"])
+    spare = spare if rng.random() < 0.2 else ""
+    backend = rng.choice(["python", "promela", "promela-flat", "aiger", "graphviz"])
     files = {"a.hume": _bytes(rng, mutate(rng, text, spare))}
     return files, [["check", "a.hume"], ["-b", backend, "a.hume", "-o", "out"]]
 

@@ -45,10 +45,14 @@ def answer(runs, check, fairness):
             return _search(runs, _normal(body, False), fairness)
         case "progress":
             ways = [("always", ("eventually", body)), ("eventually", RESTED)]
-            ways += [("eventually", ("always", final)) for final in runs.program.finals]
-            formula = _normal(reduce(lambda a, b: ("||", a, b), ways), False)
+            ways.append(("eventually", ("always", _any_of(runs.program.finals))))
+            formula = _normal(_any_of(ways), False)
             return Answer(_search(runs, formula, fairness).verdict or "holds")
     return Answer("violated" if length else "holds", length)
+
+
+def _any_of(formulas):
+    return reduce(lambda a, b: ("||", a, b), formulas, 0)
 
 
 def _first(runs, is_wanted):
