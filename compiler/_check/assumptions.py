@@ -31,6 +31,7 @@ class Assumptions:
             return  # The wiring is wrong, and that has been reported.
         if (
             len(wires) != 1
+            or effects.complete is TRUE
             or not wires <= self._inputs.keys()
             or any(s.kind not in ("put", "put_value") for s in read)
         ):

@@ -14,6 +14,7 @@ from humec._syntax import nodes
 _MAX_PREMISES = 32
 """For one property. Each costs a search."""
 
+_LOGICAL = TEMPORAL | CONNECTIVES
 _Context = tuple[str | Formula, ...]
 """The way down to a subformula: temporal operators, and the left sides of `implies`."""
 
@@ -24,7 +25,7 @@ class Premises:
         self._formulas = formulas
         self._shared: dict[Term, Formula] = {}
         self._found: list[Premise] = []
-        self._visited: set[str] = set()
+        self._visited: dict[tuple[str, _Context], Term] = {}
 
     def sometime(self, term: Term, complaint: str, span: Span) -> list[Premise]:
         if term is TRUE:
@@ -42,39 +43,37 @@ class Premises:
         return self.sometime(complete, complaint, span)
 
     def of(self, node: nodes.Expression, scope: Scope, *, in_every_cycle: bool) -> list[Premise]:
-        """The left side of each `implies`, and each comparison of one port with another."""
-        self._found, self._visited = [], set()
-        self._visit(node, scope, ("eventually",) if in_every_cycle else ())
-        return self._found[:_MAX_PREMISES]
+        """The left side of each `implies`, and that some comparison ever has its values."""
+        self._found, self._visited = [], {}
+        live = self._visit(node, scope, ("eventually",) if in_every_cycle else ())
+        return [*self._found[:_MAX_PREMISES], *self.together(live, node.span)]
 
-    def _visit(self, node: nodes.Expression, scope: Scope, context: _Context) -> None:
+    def _visit(self, node: nodes.Expression, scope: Scope, context: _Context) -> Term:
+        """Whether, in one cycle, all the values of at least one conclusion are present."""
         node, defines = nodes.ungrouped(node), self._conditions.observed.defines
         if len(self._found) >= _MAX_PREMISES:
-            return
-        if isinstance(node, nodes.Name):
-            name = self._conditions.spell(node, scope)
-            if name in defines and name not in scope and name not in self._visited:
-                self._visited.add(name)
-                self._visit(defines[name][0].value, defines[name][1], context)
-        elif isinstance(node, nodes.Binary) and node.operator == "implies":
+            return TRUE
+        name = self._conditions.spell(node, scope) if isinstance(node, nodes.Name) else ""
+        if name in defines and name not in scope:
+            if (name, context) not in self._visited:
+                definition, its_scope = defines[name]
+                self._visited[name, context] = self._visit(definition.value, its_scope, context)
+            return self._visited[name, context]
+        if not isinstance(node, nodes.Unary | nodes.Binary) or node.operator not in _LOGICAL:
+            return self._conditions.condition(node, scope)[1].complete
+        if isinstance(node, nodes.Binary) and node.operator == "implies":
             left = self._formulas.formula(node.left, scope)
             self._add(left, context, node.left.span)
-            self._visit(node.right, scope, (*context, left))
-        elif (
-            isinstance(node, nodes.Unary | nodes.Binary) and node.operator in TEMPORAL | CONNECTIVES
-        ):
-            step = "next" if node.operator == "next" else "eventually"
-            if node.operator in TEMPORAL and context[-1:] != ("eventually",):
-                context = (*context, step)
-            if isinstance(node, nodes.Binary) and node.operator != "within":
-                self._visit(node.left, scope, context)
-            self._visit(
-                node.operand if isinstance(node, nodes.Unary) else node.right, scope, context
-            )
-        elif isinstance(node, nodes.Binary):
-            complete = self._conditions.condition(node, scope)[1].complete
-            if len(variables([complete])) > 1:
-                self._found += self.together(complete, node.span)
+            return self._visit(node.right, scope, (*context, left))
+        if node.operator in TEMPORAL:
+            # `next` and `eventually` commute, and one `eventually` does for two.
+            rest = context[:-1] if context[-1:] == ("eventually",) else context
+            is_next = node.operator == "next"
+            context = (*rest, "next", *context[len(rest) :]) if is_next else (*rest, "eventually")
+        operands = [node.operand if isinstance(node, nodes.Unary) else node.right]
+        if isinstance(node, nodes.Binary) and node.operator != "within":
+            operands.insert(0, node.left)
+        return self._conditions.graph.any([self._visit(each, scope, context) for each in operands])
 
     def _add(self, formula: Formula, context: _Context, span: Span) -> None:
         complaint = "the left side of `implies` never happens"

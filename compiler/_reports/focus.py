@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from humec._ir.network import Network
 from humec._ir.properties import Check, Signal
-from humec._ir.terms import variables
-from humec._verify.deadlock import Deadlock
+from humec._verify import suspects
 from humec._verify.trace import Trace
 
 _MAX_BOXES, _MAX_WIRES, _MAX_GHOSTS = 20, 80, 20
@@ -29,7 +28,8 @@ class Focus(NamedTuple):
 
 
 def focus_on(network: Network, trace: Trace, check: Check | None) -> Focus:
-    read, culprits = _read_by(network, check), _culprits(network, trace)
+    read = suspects.signals_read(network, check)
+    culprits = suspects.culprits(network, trace, suspects.stoppage(network, trace, check))
     watched = [each.owner for each in read if each.kind in _ABOUT_WIRES]
     named = [each.owner for each in read if each.kind in ("fired", "blocked")]
     boxes = _nearest(network, [*culprits, *named, *_owners(network, watched)])
@@ -64,24 +64,6 @@ def _nearest(network: Network, seeds: list[int]) -> list[int]:
     if network.boxes[_MAX_BOXES:]:
         return boxes
     return _first(_MAX_BOXES, chain(boxes, range(len(network.boxes))))
-
-
-def _culprits(network: Network, trace: Trace) -> list[int]:
-    if error := trace.error:
-        return [n for n, box in enumerate(network.boxes) if error.subject == f"box `{box.name}`"]
-    if trace.is_stuck and (trace.kind == "deadlock" or trace.loop is not None):
-        return Deadlock(network, trace.cycles[-1].waiting, trace.cycles[-1].blocked).culprits()
-    return []
-
-
-def _read_by(network: Network, check: Check | None) -> list[Signal]:
-    terms = [each.term for each in check.conditions()] if check else []
-    signals: dict[Signal, None] = {}
-    while fresh := [each.value for each in variables(terms) if each.value not in signals]:
-        signals.update(dict.fromkeys(fresh))
-        terms = [network.pasts[owner].term for kind, owner, _ in fresh if kind == "past"]
-        terms += [network.ghosts[n].update[leaf] for kind, n, leaf in fresh if kind == "ghost"]
-    return list(signals)
 
 
 def _cycles(trace: Trace) -> list[int]:

@@ -172,7 +172,8 @@ def cover_rules(work: Plan) -> list[Coverage]:
 
 
 def _claims_all_runs(result: Result) -> bool:
-    return result.verdict == "holds" and result.kind not in ("cover", "runtime")
+    is_proof = result.verdict == ("violated" if result.kind == "cover" else "holds")
+    return is_proof and result.kind != "runtime"
 
 
 def _qualified(result: Result, runtime: Result | None) -> Result:

@@ -16,9 +16,9 @@ from rich.text import Text
 from humec._diagnostics.diagnostic import plural
 from humec._diagnostics.render import printable
 from humec._ir.network import Network
-from humec._ir.properties import Check, Condition, Signal
-from humec._ir.terms import variables
+from humec._ir.properties import Check
 from humec._runtime.values import spell
+from humec._verify.suspects import signals_read
 from humec._verify.trace import Cycle, Naming, Trace
 
 _UNFOLDED, _HEAD, _TAIL, _AROUND_LOOP = 40, 8, 14, 4
@@ -62,12 +62,9 @@ class _Columns:
         name = self._network.boxes[box].name
         return _Column(f"blocked({name})", lambda c: "yes" if name in c.blocked else _ABSENT)
 
-    def read_by(self, conditions: Sequence[Condition]) -> Iterator[_Column]:
+    def read_by(self, check: Check | None) -> Iterator[_Column]:
         network = self._network
-        signals: list[Signal] = [v.value for v in variables(each.term for each in conditions)]
-        seen = set(signals)
-        for kind, owner, leaf in signals:
-            behind = []
+        for kind, owner, _ in signals_read(network, check):
             if kind in ("put", "put_value"):
                 yield self._put(owner)
             elif kind in ("take", "take_value"):
@@ -81,18 +78,12 @@ class _Columns:
                 yield self._blocked(owner)
             elif kind == "ghost":
                 yield self._of("ghosts", network.ghosts[owner].name)
-                behind = [network.ghosts[owner].update[leaf]]
-            elif kind == "past":
-                behind = [network.pasts[owner].term]
-            further = [each.value for each in variables(behind) if each.value not in seen]
-            seen.update(further)
-            signals += further
 
     def by_importance(self, check: Check | None, suspects: Sequence[int]) -> Iterator[_Column]:
         network = self._network
         inputs = [self._put(each.wire) for each in network.streams if each.is_input]
         yield from inputs[:1]
-        yield from self.read_by(list(check.conditions()) if check else [])
+        yield from self.read_by(check)
         yield from inputs[1:]
         for box in suspects:
             yield from map(self._take, network.boxes[box].inputs)
@@ -175,10 +166,7 @@ def cycle_table(
         style = ("bold green" if trace.kind == "cover" else "bold red") if is_failing else ""
         table.add_row(*map(Text, texts), style=style)
     # What the check reads must be seen whole, at least where it fails.
-    read = {
-        title: cell(cycles[-1])
-        for title, cell in columns.read_by(list(check.conditions()) if check else [])
-    }
+    read = {title: cell(cycles[-1]) for title, cell in columns.read_by(check)}
     unseen = {
         title: value for title, value in read.items() if chosen.get(title, [None])[-1] != value
     }

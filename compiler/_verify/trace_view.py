@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from humec._check.starvation import watched_box
 from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.render import Styled, printable, render_labels
 from humec._ir.network import Network
 from humec._ir.properties import Check
 from humec._ir.shapes import shape_of
 from humec._runtime.values import spell
-from humec._verify.deadlock import Deadlock
-from humec._verify.starved import Starved
+from humec._verify.suspects import culprits, stoppage
 from humec._verify.trace import Cycle, Trace
 from humec._verify.trace_table import cycle_table, listed
 
@@ -30,14 +28,8 @@ def show_trace(console: Console, design: Design, trace: Trace, *, refutes: bool 
     """`refutes` is false for a run that no longer violates its check, or reaches its cover."""
     network, last = design.network, trace.cycles[-1]
     check = next((each for each in network.checks if each.name == trace.check), None)
-    explains_stop = trace.is_stuck and (trace.kind == "deadlock" or trace.loop is not None)
-    deadlock = Deadlock(network, last.waiting, last.blocked) if explains_stop and refutes else None
-    if refutes and check and (starved := watched_box(network, check)) is not None:
-        deadlock = Starved(network, trace, starved)
-    suspects = deadlock.culprits() if deadlock else []
-    if trace.error:
-        subject = trace.error.subject
-        suspects = [n for n, box in enumerate(network.boxes) if subject == f"box `{box.name}`"]
+    deadlock = stoppage(network, trace, check) if refutes else None
+    suspects = culprits(network, trace, deadlock)
     mark = _LAST_MARKS.get(trace.kind, "violated") if refutes else ""
     console.print(cycle_table(network, trace, check, suspects, mark, console.width))
     pieces: list[Styled] = [("\n", "")]

@@ -97,7 +97,8 @@ class Vacuity:
                 f"`{job.check.name}` holds, but vacuously",
                 job.design.source,
                 (Label(premise.span, premise.complaint),),
-                "correct the check or the program; if this is intended, pass --allow-vacuous",
+                "correct the check or the program. To claim that values never appear, say so with "
+                "`present`; to accept every empty proof, pass --allow-vacuous",
             )
 
     def ghost_warnings(self, job: Job, premises: Sequence[Premise]) -> Iterator[Diagnostic]:

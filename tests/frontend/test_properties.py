@@ -64,6 +64,7 @@ MISTAKES = {
     "unfair under match": (LOSSY.replace("fair x", "match x"), "E0305"),
     "an output that stops": (ECHO.replace('_out"', '_out" may stop'), "E0102"),
     "assume on a port": (ECHO + "assume a: b.x < 3;", "E0306"),
+    "assume of presence": (ECHO + "assume a: present(input);", "E0306"),
     "assume that can fail": (ECHO + "assume a: 3 div input == 1;", "E0306"),
     "assumptions that clash": (ECHO + "assume a: input < 2;\nassume c: input > 1;", "E0307"),
     "past value": (ECHO + "invariant p: past(b.x) == b.y;", "E0212"),
@@ -87,3 +88,22 @@ def test_mistake(name, snapshot):
 @pytest.mark.parametrize("word", ["next", "past", "full", "peek", "ghost", "final", "may", "cover"])
 def test_these_words_are_still_names(word):
     assert errors(ECHO.replace("input", word) + f"invariant {word}: {word} == output;") == ()
+
+
+@pytest.mark.parametrize(
+    ("claim", "vacuous"),
+    [
+        ("never p: eventually c.dead == 3", True),
+        ("invariant p: c.v == 1 implies !(c.dead == 3)", True),
+        ("property p: always next (c.v == 0 implies false)", True),
+        ("define e = c.v == 0 implies c.n == 0; property p: e && next next e", True),
+        ("property p: always (c.v == c.dead || c.v < 4)", False),
+        ("never p: eventually present(c.dead)", False),
+    ],
+)
+def test_vacuity(claim, vacuous):
+    text = """box c in (n :: word 2) out (n', v, dead :: word 2) match 3 -> (3, 3, *)
+    | n -> (n + 1, n, *); wire c (c.n' initially 0) (c.n, a, b);
+    stream a to "std_out"; stream b to "std_out";"""
+    (result,) = humec.verify(humec.loads(text + claim), only="p")
+    assert (result.verdict, result.vacuous) == ("holds", vacuous)

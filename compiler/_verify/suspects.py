@@ -1,0 +1,37 @@
+"""Where to look in a trace: what its check reads, and which boxes are at fault."""
+
+from __future__ import annotations
+
+from humec._check.starvation import watched_box
+from humec._ir.network import Network
+from humec._ir.properties import Check, Signal
+from humec._ir.terms import variables
+from humec._verify.deadlock import Deadlock
+from humec._verify.starved import Starved
+from humec._verify.trace import Trace
+
+
+def signals_read(network: Network, check: Check | None) -> list[Signal]:
+    """Directly, then through ghosts and `past`."""
+    terms = [each.term for each in check.conditions()] if check else []
+    signals: dict[Signal, None] = {}
+    while fresh := [each.value for each in variables(terms) if each.value not in signals]:
+        signals.update(dict.fromkeys(fresh))
+        terms = [network.pasts[owner].term for kind, owner, _ in fresh if kind == "past"]
+        terms += [network.ghosts[n].update[leaf] for kind, n, leaf in fresh if kind == "ghost"]
+    return list(signals)
+
+
+def stoppage(network: Network, trace: Trace, check: Check | None) -> Deadlock | None:
+    """Why boxes have stopped, if that is what the trace shows."""
+    if check and (starved := watched_box(network, check)) is not None:
+        return Starved(network, trace, starved)
+    if trace.is_stuck and (trace.kind == "deadlock" or trace.loop is not None):
+        return Deadlock(network, trace.cycles[-1].waiting, trace.cycles[-1].blocked)
+    return None
+
+
+def culprits(network: Network, trace: Trace, stopped: Deadlock | None) -> list[int]:
+    if error := trace.error:
+        return [n for n, box in enumerate(network.boxes) if error.subject == f"box `{box.name}`"]
+    return stopped.culprits() if stopped else []
