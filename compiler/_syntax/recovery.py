@@ -43,6 +43,11 @@ def diagnose(
         read.append(token)
         if token.lexpos >= offset:
             break
+    if not read:
+        # Only inside a loop's block can the file end too soon between two declarations.
+        label = Label(Span(start, start + 1), "expected `}` here")
+        message = "the file ends inside a loop's block"
+        return Diagnostic("E0102", message, source, (label,), "add a `}`"), None
     if (unsupported := _unsupported(read)) is not None:
         return _diagnostic(source, unsupported), _next_declaration(source, read, rest)
     for previous, token in pairwise(read):

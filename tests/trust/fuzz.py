@@ -12,7 +12,6 @@ import traceback
 from collections import Counter
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -26,6 +25,20 @@ ODDITIES = [
     *["0", "1", "-1", "2", "64", "65", "256", "0x", "0b2", "1.5", "{-", "/*", "_*"],
     *"'\"\\{}()*_é²٣□#",
     *["\0", "\r", "\ufeff", "\u2028", "9" * 30, "9" * 5000, "(" * 3000, "!" * 3000],
+]
+SORTS = [
+    ["0", "1", "2", "3", "4", "7", "8", "9", "16", "64"],
+    ["+", "-", "div", "mod", "^"],
+    ["==", "!=", "<", "<=", ">", ">="],
+    ["&&", "||"],
+    ["_", "*", "_*"],
+    ["word", "int"],
+    ["match", "fair"],
+    ["always", "eventually", "next", "not"],
+    ["invariant", "progress", "cover", "final", "assume", "property"],
+    ["present", "full", "peek", "fired", "blocked", "past"],
+    ["true", "false", "p", "q"],
+    ["skip", "break", "else"],
 ]
 JSON_ODDITIES = [None, True, -1, 0, 1, 2, 2**70, 1.5, "", "Pop", "\ud800", "²", [], [[]], {}]
 PROGRAM = """
@@ -68,23 +81,29 @@ class Hang(BaseException):
     pass
 
 
-def _sort(word):
-    return word[0].isdigit(), word[0].isupper(), word[0].islower()
+def _swap(rng, text):
+    """Changes a token for one of its sort, which mostly gets past the parser."""
+    sorts = [(token, sort) for token in TOKEN.finditer(text) for sort in SORTS if token[0] in sort]
+    if not sorts:
+        return _damage(rng, text, "")
+    token, sort = rng.choice(sorts)
+    return text[: token.start()] + rng.choice(sort) + text[token.end() :]
+
+
+def _damage(rng, text, spare):
+    """Drops, inserts or replaces any token."""
+    tokens = list(TOKEN.finditer(text))
+    if not tokens:
+        return text
+    token, word = rng.choice(tokens), rng.choice(TOKEN.findall(f"{text} {spare}"))
+    new = rng.choice(["", f"{token[0]} {word}", word, rng.choice(ODDITIES)])
+    return text[: token.start()] + new + text[token.end() :]
 
 
 def mutate(rng, text, spare=""):
-    """Drops, repeats or replaces a few tokens. One of the same sort often gets past the parser."""
-    for _ in range(rng.choice([1, 1, 1, 1, 1, 2, 4])):
-        tokens = list(TOKEN.finditer(text))
-        if not tokens:
-            break
-        token, words = rng.choice(tokens), TOKEN.findall(text + " " + spare)
-        before = {left for left, word in pairwise(words) if word == token[0]}
-        alike = [word for left, word in pairwise(words) if left in before and word != token[0]]
-        alike = [word for word in alike if _sort(word) == _sort(token[0])] or words
-        options = ["", f"{token[0]} {rng.choice(words)}", rng.choice(ODDITIES), rng.choice(alike)]
-        new = rng.choices(options, [1, 1, 2, 6])[0]
-        text = text[: token.start()] + new + text[token.end() :]
+    is_gentle = rng.random() < 0.5
+    for _ in range(rng.choice([1, 1, 1, 2, 4])):
+        text = _swap(rng, text) if is_gentle else _damage(rng, text, spare)
     return text
 
 
@@ -96,7 +115,6 @@ def _bytes(rng, text):
 
 def _source(rng):
     text, spare = (re.sub("--.*", "", rng.choice(EXAMPLES).read_text("utf-8")) for _ in "ab")
-    spare = spare if rng.random() < 0.2 else ""
     backend = rng.choice(["python", "promela", "promela-flat", "aiger", "graphviz"])
     files = {"a.hume": _bytes(rng, mutate(rng, text, spare))}
     return files, [["check", "a.hume"], ["-b", backend, "a.hume", "-o", "out"]]

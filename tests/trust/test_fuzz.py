@@ -1,6 +1,7 @@
 import pytest
 
 from humec._api.design import Design
+from support.running import errors
 from trust import fuzz
 
 
@@ -24,3 +25,9 @@ def test_a_crash_or_hang_is_noticed(flaw, word, monkeypatch):
     monkeypatch.setattr(Design, "__init__", flaw)
     _, [fault] = fuzz.fuzz("stream", [0])
     assert word in fault
+
+
+@pytest.mark.parametrize("ending", ["", " wire a.x to b.y;", " wire a.x to b.y; -- more\n"])
+def test_a_file_that_ends_inside_a_loops_block(ending):
+    [error] = errors("for i = 1 to 2 {" + ending)
+    assert (error.code, error.fix) == ("E0102", "add a `}`")
