@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import selectors
 import signal
 import sys
@@ -41,7 +42,8 @@ class Finished(NamedTuple):
             how = f"failed with exit status {self.status}"
         else:
             how = "printed something unexpected"
-        return ToolError("\n".join([f"{self.name} {how}", *(line[:300] for line in self.tail)]))
+        said = (re.sub(r"\x1b\[[0-9;]*m", "", line)[:300] for line in self.tail)
+        return ToolError("\n".join([f"{self.name} {how}", *said]))
 
 
 class Workspace:
