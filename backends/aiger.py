@@ -13,6 +13,7 @@ from humec.passes._aig.liveness import add_loop, fair_loop
 class AigerBackend(Backend):
     name = "aiger"
     description = "a binary AIGER circuit for hardware model checkers, one step per cycle"
+    suffix = ".aig"
     needs = (NETWORK, FAIRNESS, MACHINE)
 
     def emit(self, context: Context) -> bytes:

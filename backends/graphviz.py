@@ -18,6 +18,7 @@ _MAX_LABEL = 60
 class GraphvizBackend(Backend):
     name = "graphviz"
     description = "a picture of the boxes and wires, for `dot`"
+    suffix = ".dot"
     needs = (NETWORK,)
 
     def emit(self, context: Context) -> str:

@@ -22,6 +22,7 @@ _SIMULATED_CYCLES = 100
 class PromelaFlatBackend(Backend):
     name = "promela-flat"
     description = "a Promela model with one step per cycle, the fastest for SPIN to search"
+    suffix = ".pml"
     needs = (NETWORK, CHECKS, MONITORED_MACHINE, MACHINE, SEARCH)
 
     def emit(self, context: Context) -> str:

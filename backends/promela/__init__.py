@@ -21,6 +21,7 @@ from humec.passes.synthesize_control import CONTROL, control_channel
 class PromelaBackend(Backend):
     name = "promela"
     description = "a Promela model with a process per box and a channel per wire"
+    suffix = ".pml"
     needs = (NETWORK, CHECKS, SEARCH, NAMES, LOWERED, LOCALS, OCCUPANCY, CONTROL, STREAMS)
 
     def emit(self, context: Context) -> str:

@@ -14,6 +14,7 @@ from humec.passes.build_machine import BuildMachine
 class PythonBackend(Backend):
     name = "python"
     description = "a stand-alone simulator, to import or run"
+    suffix = ".py"
     needs = (NETWORK, OCCUPANCY, OBSERVING, EVERY_RULE)
 
     def emit(self, context: Context) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from humec._api.emit import emit, with_options
 from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label, UsageError
 from humec._diagnostics.source import Source, Span
 from humec._hooks.components import LoadOptions
@@ -27,13 +28,16 @@ class Design:
         suffix = Path(source.name).suffix.lower()
         frontends = registry.frontends.all()
         frontend = next((each for each in frontends if suffix in each.suffixes), frontends[0])
-        loaded = frontend.load(source, options)
+        with registry.frontends.blaming(frontend.name):
+            loaded = frontend.load(source, options)
         self.source = source
         self.warnings = tuple(loaded.warnings)
         self._lint = loaded.lint
         self._options = options
         self._registry = registry
-        self._compilation = Compilation(registry.passes.all(), loaded.values)
+        self._compilation = Compilation(
+            registry.passes.all(), loaded.values, registry.passes.blaming
+        )
 
     @property
     def network(self) -> Network:
@@ -43,21 +47,21 @@ class Design:
         """What `humec check` reports: `warnings`, and those that take longer to find."""
         return sorted([*self.warnings, *self._lint()], key=lambda each: each.labels[:1])
 
-    def emit(self, backend: str) -> str | bytes:
+    def emit(self, backend: str, /, **options: str | int | bool) -> str | bytes:
         """What `humec -b BACKEND` prints."""
-        return self._emit(backend, self._compilation)
+        component = self._registry.backends[backend]
+        return self._emit(backend, with_options(self._compilation, component, options))
 
     def _emit(self, name: str, compilation: Compilation) -> str | bytes:
-        backend = self._registry.backends[name]
-        return backend.emit(compilation.context(backend.needs, backend.name))
+        return emit(self._registry, name, compilation, self.source)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The source is far smaller than what is made of it, and all of that can be made again.
-        return _reload, (self.source.name, self.source.text, self._options)
+        return _reload, (self.source.name, self.source.text, self._options, self._registry.given)
 
 
-def _reload(name: str, text: str, options: LoadOptions) -> Design:
-    return Design(Source(name, text), options, Registry())
+def _reload(name: str, text: str, options: LoadOptions, plugins: Iterable[object]) -> Design:
+    return Design(Source(name, text), options, Registry(plugins))
 
 
 def load(
@@ -66,9 +70,13 @@ def load(
     schedule: Schedule = "sequential",
     defines: Mapping[str, object] | None = None,
     never: _Path | Iterable[_Path] = (),
+    plugins: Iterable[object] = (),
 ) -> Design:
-    """Read and check a file, and the never claims in the files `never`. Raises CompileError."""
-    return Design(read_source(path), load_options(schedule, defines, never), Registry())
+    """Read and check a file, and the never claims in the files `never`. Raises CompileError.
+
+    `plugins` are modules, objects or paths of Python files, to use beside the installed ones.
+    """
+    return Design(read_source(path), load_options(schedule, defines, never), Registry(plugins))
 
 
 def loads(
@@ -78,9 +86,10 @@ def loads(
     schedule: Schedule = "sequential",
     defines: Mapping[str, object] | None = None,
     never: _Path | Iterable[_Path] = (),
+    plugins: Iterable[object] = (),
 ) -> Design:
     """Check a program's text. Raises CompileError."""
-    return Design(Source(name, text), load_options(schedule, defines, never), Registry())
+    return Design(Source(name, text), load_options(schedule, defines, never), Registry(plugins))
 
 
 def load_options(

@@ -22,14 +22,14 @@ def add_program_options(parser: ArgumentParser) -> None:
         "-D",
         dest="defines",
         metavar="NAME=VALUE",
-        type=_definition,
+        type=assignment,
         action="append",
         default=[],
         help="override a constant",
     )
 
 
-def _definition(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
     name, _, value = text.partition("=")
     if not name.strip() or not value.strip():
         raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
@@ -53,6 +53,10 @@ def report(error: HumecError) -> int:
         lines = "\n".join(map(printable, str(error).split("\n")))
         show([("error", "bold red"), (f": {lines}\n", "")])
     return error.exit_code
+
+
+def warn(message: str) -> None:
+    show([("warning", "bold yellow"), (f": {printable(message)}\n", "")])
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

@@ -7,8 +7,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from time import perf_counter
 
+from humec._api.emit import with_options
 from humec._api.files import write_file
-from humec._cli.common import add_program_options, load_design, show_diagnostics
+from humec._cli.common import add_program_options, assignment, load_design, show_diagnostics
 from humec._diagnostics.diagnostic import UsageError
 from humec._hooks.registry import Registry
 
@@ -17,6 +18,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("-b", "--backend", help="what to make; `humec list` shows the choices")
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    parser.add_argument(
+        "-O",
+        dest="options",
+        metavar="NAME=VALUE",
+        type=assignment,
+        action="append",
+        default=[],
+        help="set an option of the back end; `humec list` shows them",
+    )
     parser.add_argument(
         "--dump-after",
         metavar="PASS",
@@ -45,15 +55,15 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     if to_file and _is_same_file(arguments.file, arguments.output):
         raise UsageError(f"the output would overwrite the source, {arguments.file}")
 
-    compilation = design._compilation
+    compilation = with_options(design._compilation, backend, dict(arguments.options))
     compilation.listeners.append(lambda step, seconds: times.update({step.name: seconds}))
     for step in dumped:
         text = step.dump(compilation[step.gives], compilation.context(step.needs, step.name))
         sys.stderr.write(f"-- after {step.name}\n{text}")
-    context = compilation.context(backend.needs, backend.name)
-    start = perf_counter()
-    output = backend.emit(context)
-    times[f"back end {backend.name}"] = perf_counter() - start
+    start, passes_so_far = perf_counter(), sum(times.values())
+    output = design._emit(backend.name, compilation)
+    in_passes = sum(times.values()) - passes_so_far
+    times[f"back end {backend.name}"] = perf_counter() - start - in_passes
 
     if to_file:
         write_file(arguments.output, output)

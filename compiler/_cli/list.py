@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from humec._diagnostics.render import printable
 from humec._hooks.registry import Components, Registry
 
 
@@ -21,7 +22,15 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     }
     for title, components in sections.items():
         print(f"{title}:")
-        for name, owner in components.owners.items():
+        for component in components.all():
+            owner = components.owners[component.name]
             origin = "" if owner.startswith("humec.") else f" [{owner}]"
-            print(f"  {name:20}{components[name].description}{origin}")
+            print(printable(f"  {component.name:20}{component.description}{origin}"))
+            for option in getattr(component, "options", ()):
+                default = (
+                    str(option.default).lower()
+                    if isinstance(option.default, bool)
+                    else option.default
+                )
+                print(printable(f"{'':22}-O {option.name}={default}: {option.description}"))
     return 0

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 
-from humec._cli.common import report
+from humec._cli.common import report, warn
 from humec._diagnostics.diagnostic import HumecError, UsageError, did_you_mean
 from humec._hooks.registry import Registry
 from humec._version import __version__
@@ -62,6 +62,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    # `--plugin` belongs to no one command, so it may come before the command's name.
+    place = 0
+    while arguments[place : place + 1] == ["--plugin"]:
+        place += 2
+    if arguments[place:] and arguments[place] in COMMANDS:
+        arguments.insert(0, arguments.pop(place))
     first = arguments[0] if arguments else ""
     if first in COMMANDS:
         parser = ArgumentParser(f"humec {arguments.pop(0)}", description=COMMANDS[first])
@@ -73,11 +79,19 @@ def _dispatch(arguments: list[str]) -> int:
         parser = _main_parser()
         command = import_module("humec._cli.compile")
     command.add_arguments(parser)
+    parser.add_argument(
+        "--plugin",
+        metavar="FILE.py",
+        action="append",
+        default=[],
+        help="load a plugin that is not installed; may be repeated",
+    )
     if not first:
         parser.print_help(sys.stderr)
         return UsageError.exit_code
     parser.allow_abbrev = False  # An abbreviation would break when a flag is added.
-    code: int = command.execute(parser.parse_intermixed_args(arguments), Registry())
+    parsed = parser.parse_intermixed_args(arguments)
+    code: int = command.execute(parsed, Registry(parsed.plugin, warn))
     return code
 
 

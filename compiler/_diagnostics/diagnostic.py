@@ -49,6 +49,10 @@ class UsageError(HumecError):
     exit_code = 2
 
 
+class PluginError(HumecError):
+    """A plugin is broken. The message names it."""
+
+
 class CompileError(HumecError):
     """A program that cannot be compiled, with all that was found to be wrong."""
 

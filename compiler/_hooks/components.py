@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from humec._diagnostics.diagnostic import HumecError
+from humec._pipeline.keys import NETWORK, Key
 
 if TYPE_CHECKING:
     from humec._diagnostics.diagnostic import Diagnostic
-    from humec._diagnostics.source import Source
+    from humec._diagnostics.source import Source, Span
     from humec._ir.network import Schedule
     from humec._pipeline.compilation import Context
-    from humec._pipeline.keys import Key
     from humec._verify.task import Answer, Task, Tool
+
+T = TypeVar("T", bound=str | int)
 
 
 class Lazy(NamedTuple):
@@ -41,7 +45,7 @@ class Frontend:
     """Reads one language."""
 
     name: str
-    description: str
+    description: str = ""
     suffixes: tuple[str, ...]
 
     def load(self, source: Source, options: LoadOptions) -> Loaded:
@@ -49,15 +53,37 @@ class Frontend:
         raise NotImplementedError
 
 
+class Option(Key[T]):
+    """A back end's setting, `-O NAME=VALUE`. Its values have the type of its `default`."""
+
+    def __init__(self, name: str, default: T, description: str = "") -> None:
+        super().__init__(name, default=default)
+        self.description = description
+
+
+class Unsupported(HumecError):
+    """Raised by a back end for a construct that it cannot translate. The user sees the source."""
+
+    def __init__(self, message: str, span: Span | None = None, fix: str | None = None) -> None:
+        super().__init__(message)
+        self.span = span
+        self.fix = fix
+
+
 class Backend:
-    """Turns a program into a file."""
+    """Turns a program into a file, which by custom ends in `suffix`.
+
+    `emit` can read what `needs` and `options` list, and the passes behind those run first.
+    """
 
     name: str
-    description: str
-    needs: tuple[Key[Any], ...]
+    description: str = ""
+    needs: tuple[Key[Any], ...] = (NETWORK,)
+    options: tuple[Option[Any], ...] = ()
+    suffix: str = ".txt"
 
     def emit(self, context: Context) -> str | bytes:
-        """Raises CompileError for a program that it cannot translate."""
+        """Raises Unsupported for a program that it cannot translate."""
         raise NotImplementedError
 
 
@@ -65,7 +91,7 @@ class Engine:
     """Searches for a run that refutes a check."""
 
     name: str
-    description: str
+    description: str = ""
 
     def tools(self) -> Sequence[Tool]:
         """The programs that it runs. The driver calls `solve` only if all are present."""

@@ -1,43 +1,99 @@
-"""Finding plugins, and their components by name."""
+"""Finding plugins, and their components by name. A broken plugin costs only what it offers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from functools import cached_property, partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from importlib.machinery import SourceFileLoader
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_loader
+from threading import current_thread, main_thread
+from typing import Any, Generic, TypeVar
 
 import pluggy
 
-from humec._diagnostics.diagnostic import UsageError, did_you_mean
+from humec._diagnostics.diagnostic import HumecError, PluginError, UsageError, did_you_mean
 from humec._hooks import specs
 from humec._hooks.components import Backend, Engine, Frontend, Lazy
-
-if TYPE_CHECKING:
-    from humec._pipeline.compilation import Pass
+from humec._pipeline.compilation import Pass
 
 C = TypeVar("C")
 
+API_VERSION = 1
+NO_AUTOLOAD = "HUMEC_DISABLE_PLUGIN_AUTOLOAD"
 _BUILT_IN = ("humec._check", "humec.passes", "humec.backends", "humec.plugins")
 
 
-class Components(Generic[C]):
-    """One kind of component, by name, in the order of registration."""
+@contextmanager
+def blaming(owner: str, doing: str) -> Iterator[None]:
+    """Run a plugin's code. What it prints is no part of our output, and its crashes are its own."""
+    if owner in _BUILT_IN:
+        yield
+        return
+    try:
+        # Threads share standard output, so only the main one may swap it.
+        with redirect_stdout(sys.stderr) if current_thread() is main_thread() else nullcontext():
+            yield
+    except HumecError:
+        raise
+    except (Exception, SystemExit) as error:
+        if os.environ.get("HUMEC_TRACEBACK"):
+            raise
+        from traceback import extract_tb
 
-    def __init__(self, kind: str, hook: pluggy.HookCaller) -> None:
+        frame = extract_tb(error.__traceback__)[-1]
+        place = "" if frame.filename.startswith("<") else f" ({frame.filename}:{frame.lineno})"
+        message = f"the plugin `{owner}` failed {doing}: {type(error).__name__}: {error}{place}"
+        raise PluginError(message) from error
+
+
+class Components(Generic[C]):
+    """One kind of component, by name, in the order of registration. The first to a name has it."""
+
+    def __init__(
+        self, kind: str, base: type[C], hook: pluggy.HookCaller, registry: Registry
+    ) -> None:
         self.kind = kind
         self.owners: dict[str, str] = {}
+        self._base = base
+        self._registry = registry
         self._entries: dict[str, C | Lazy] = {}
-        for implementation in hook.get_hookimpls():
-            entries: Any = implementation.function()
+        for implementation in sorted(hook.get_hookimpls(), key=registry.position):
+            owner = implementation.plugin_name
+            entries: list[object] = []
+            with registry.surviving(), blaming(owner, f"in {hook.name}"):
+                offered: Any = implementation.function()
+                entries = list(offered or ())
             for entry in entries:
-                if entry.name in self.owners:
-                    raise UsageError(
-                        f"both {self.owners[entry.name]} and {implementation.plugin_name} "
-                        f"register the {kind} `{entry.name}`"
-                    )
-                self.owners[entry.name] = implementation.plugin_name
-                self._entries[entry.name] = entry
+                with registry.surviving():
+                    self._add(entry, owner)
+
+    def _add(self, entry: Any, owner: str) -> None:
+        if not isinstance(entry, Lazy):
+            self._validate(entry, owner)
+        if entry.name in self.owners:
+            first = "humec" if self.owners[entry.name] in _BUILT_IN else self.owners[entry.name]
+            raise PluginError(
+                f"the plugin `{owner}` registers the {self.kind} `{entry.name}`, "
+                f"but `{first}` already has that name"
+            )
+        self.owners[entry.name] = owner
+        self._entries[entry.name] = entry
+
+    def _validate(self, component: object, owner: str) -> None:
+        base = self._base.__name__
+        if not isinstance(component, self._base):
+            raise PluginError(f"the plugin `{owner}` gave {component!r}, not an instance of {base}")
+        for attribute in self._base.__annotations__:
+            if not hasattr(component, attribute):
+                name = type(component).__name__
+                raise PluginError(
+                    f"the plugin `{owner}` gave the {self.kind} {name}, which has no `{attribute}`"
+                )
 
     def __getitem__(self, name: str) -> C:
         if name not in self._entries:
@@ -47,38 +103,131 @@ class Components(Generic[C]):
         if not isinstance(entry, Lazy):
             return entry
         module, _, attribute = entry.target.partition(":")
-        component: C = getattr(import_module(module), attribute)()
+        with self.blaming(name, "to load"):
+            component: C = getattr(import_module(module), attribute)()
+        self._validate(component, self.owners[name])
         self._entries[name] = component
         return component
 
+    def blaming(self, name: str, doing: str = "in") -> AbstractContextManager[None]:
+        return blaming(self.owners[name], f"{doing} its {self.kind} `{name}`")
+
     def all(self) -> list[C]:
-        return [self[name] for name in self._entries]
+        """Those that load. The others are dropped, and reported as problems."""
+        working = []
+        for name in list(self._entries):
+            with self._registry.surviving():
+                working.append(self[name])
+                continue
+            self.drop(name)
+        return working
+
+    def drop(self, name: str) -> None:
+        del self._entries[name], self.owners[name]
 
 
 class Registry:
-    """The built-in plugins, the installed ones, and any `plugins` given here."""
+    """The built-in plugins, then `plugins` (objects, or paths of files), then the installed ones.
 
-    def __init__(self, plugins: Iterable[object] = ()) -> None:
+    `warn` is told of each plugin or component that has to be left out.
+    """
+
+    def __init__(
+        self, plugins: Iterable[object] = (), warn: Callable[[str], object] | None = None
+    ) -> None:
+        self.given = tuple(plugins)
+        self._warn = warn or _warn_in_python
         self._manager = pluggy.PluginManager("humec")
         self._manager.add_hookspecs(specs)
-        for module in _BUILT_IN:
-            self._manager.register(import_module(module))
-        self._manager.load_setuptools_entrypoints("humec")
-        for plugin in plugins:
-            self._manager.register(plugin)
+        self._order: list[str] = []
+        for name in _BUILT_IN:
+            self._register(name, partial(import_module, name))
+        for plugin in self.given:
+            if isinstance(plugin, str | os.PathLike):
+                path = os.fspath(plugin)
+                if not os.path.isfile(path):
+                    raise UsageError(f"there is no plugin file {path}")
+                self._register(path, partial(_import_file, path))
+            else:
+                name = getattr(plugin, "__name__", type(plugin).__name__)
+                self._register(name, partial(_itself, plugin))
+        if not os.environ.get(NO_AUTOLOAD):
+            for point in sorted(entry_points(group="humec"), key=lambda each: each.name):
+                self._register(point.dist.name if point.dist else point.name, point.load)
+
+    def _register(self, name: str, load: Callable[[], object]) -> None:
+        with self.surviving(), blaming(name, "to load"):
+            plugin = load()
+            wanted = getattr(plugin, "HUMEC_API_VERSION", API_VERSION)
+            if wanted != API_VERSION:
+                raise PluginError(
+                    f"the plugin `{name}` wants version {wanted!r} of humec's plugin API, "
+                    f"but this humec has version {API_VERSION}"
+                )
+            if self._manager.is_registered(plugin):
+                return
+            unique = name if name not in self._order else f"{name} ({len(self._order)})"
+            self._order.append(unique)
+            try:
+                self._manager.register(plugin, unique)
+                self._manager.check_pending()
+            except Exception:
+                self._manager.unregister(name=unique)
+                raise
+
+    def position(self, implementation: pluggy.HookImpl) -> int:
+        return self._order.index(implementation.plugin_name)
+
+    @contextmanager
+    def surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except PluginError as error:
+            self._warn(f"{error}; going on without it")
 
     @cached_property
     def frontends(self) -> Components[Frontend]:
-        return Components("front end", self._manager.hook.humec_frontends)
+        return Components("front end", Frontend, self._manager.hook.humec_frontends, self)
 
     @cached_property
     def passes(self) -> Components[Pass[Any]]:
-        return Components("pass", self._manager.hook.humec_passes)
+        passes: Components[Pass[Any]] = Components(
+            "pass", Pass, self._manager.hook.humec_passes, self
+        )
+        givers: dict[object, str] = {}
+        for step in passes.all():
+            first = givers.setdefault(step.gives, step.name)
+            if first != step.name:
+                self._warn(
+                    f"the plugin `{passes.owners[step.name]}` has a pass `{step.name}` that gives "
+                    f"what `{first}` already does; going on without it"
+                )
+                passes.drop(step.name)
+        return passes
 
     @cached_property
     def backends(self) -> Components[Backend]:
-        return Components("back end", self._manager.hook.humec_backends)
+        return Components("back end", Backend, self._manager.hook.humec_backends, self)
 
     @cached_property
     def engines(self) -> Components[Engine]:
-        return Components("engine", self._manager.hook.humec_engines)
+        return Components("engine", Engine, self._manager.hook.humec_engines, self)
+
+
+def _itself(plugin: object) -> object:
+    return plugin
+
+
+def _import_file(path: str) -> object:
+    name = f"humec_plugin_{os.path.abspath(path).encode().hex()}"
+    specification = spec_from_loader(name, loader := SourceFileLoader(name, path))
+    assert specification
+    module = sys.modules[name] = module_from_spec(specification)
+    loader.exec_module(module)
+    return module
+
+
+def _warn_in_python(message: str) -> None:
+    import warnings
+
+    warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from threading import RLock
 from time import perf_counter
 from typing import Any, Generic, Protocol, TypeVar, cast
 
-from humec._diagnostics.diagnostic import HumecError
+from humec._diagnostics.diagnostic import HumecError, UsageError
 from humec._pipeline.keys import Key
 
 T = TypeVar("T")
@@ -23,7 +24,7 @@ class Pass(Generic[T]):
     """A named step that makes one new value from others, and changes none of them."""
 
     name: str
-    description: str
+    description: str = ""
     needs: tuple[Key[Any], ...]
     gives: Key[T]
 
@@ -42,7 +43,14 @@ Listener = Callable[[Pass[Any], float], None]
 class Compilation:
     """One program's values, made on demand. Threads may share it."""
 
-    def __init__(self, passes: Iterable[Pass[Any]], values: Mapping[Key[Any], Any]) -> None:
+    def __init__(
+        self,
+        passes: Iterable[Pass[Any]],
+        values: Mapping[Key[Any], Any],
+        around: Callable[[str], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        """Each pass runs inside what `around` gives for its name."""
+        self._around = around
         self._passes = {each.gives: each for each in passes}
         self._values = dict(values)
         self._parent: Compilation | None = None
@@ -52,7 +60,7 @@ class Compilation:
 
     def given(self, key: Key[T], value: T) -> Compilation:
         """A compilation with one value changed, which shares all that does not depend on it."""
-        child = Compilation(self._passes.values(), {key: value})
+        child = Compilation(self._passes.values(), {key: value}, self._around)
         child._parent, child._changed, child.listeners = self, frozenset([key]), self.listeners
         return child
 
@@ -67,13 +75,16 @@ class Compilation:
     def _make(self, key: Key[T]) -> T:
         if key not in self._passes:
             if key.default is None:
-                raise HumecError(f"no pass gives `{key.name}` for this program")
+                raise UsageError(
+                    f"this needs `{key.name}`, which no pass gives for this kind of program"
+                )
             return key.default
         self._closure([key])  # A circle of needs is an error there, not an endless recursion here.
         step: Pass[T] = self._passes[key]
         context = self.context(step.needs, step.name)
         start = perf_counter()
-        result = step.run(context)
+        with self._around(step.name):
+            result = step.run(context)
         for listener in self.listeners:
             listener(step, perf_counter() - start)
         return result

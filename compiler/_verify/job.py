@@ -72,7 +72,7 @@ class Job:
                 reason = "\n".join(f"{tool.name} is missing: {tool.install}" for tool in missing)
                 return self.unknown(budget, reason, "missing")
             compilation = compilation or self.compilation()
-            with budget.cancelled.computing():
+            with self.design._registry.engines.blaming(self.engine), budget.cancelled.computing():
                 task = Task(self.check, compilation, self.design._emit, budget, report)
                 return self._solve(engine, task)
         except Exception as error:

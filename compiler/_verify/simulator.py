@@ -77,13 +77,17 @@ def initial_state(network: Network) -> State:
     )
 
 
-def load_program(design: Design, observing: bool = False) -> Program:
+def load_module(design: Design, observing: bool = False) -> dict[str, Any]:
     compilation = design._compilation
     if observing:
         compilation = compilation.given(ANALYSES, False).given(OBSERVING, True)
     namespace: dict[str, Any] = {"__name__": "simulator"}
     exec(compile(design._emit("python", compilation), "<simulator>", "exec"), namespace)
-    program: Program = namespace["PROGRAM"]
+    return namespace
+
+
+def load_program(design: Design, observing: bool = False) -> Program:
+    program: Program = load_module(design, observing)["PROGRAM"]
     return program
 
 

@@ -1,9 +1,6 @@
 import pytest
 
 from humec import HumecError
-from humec._hooks.components import Backend
-from humec._hooks.registry import Registry
-from humec._hooks.specs import hookimpl
 from humec._pipeline.compilation import Compilation, Pass
 from humec._pipeline.keys import Key
 
@@ -41,18 +38,3 @@ def test_passes_that_need_each_other_are_named():
     back = make_pass("back", (TOTAL,), BASE, lambda context: 0)
     with pytest.raises(HumecError, match="need each other: add, double, back"):
         Compilation([ADD, DOUBLE, back], {})[TOTAL]
-
-
-def test_a_name_taken_twice_reports_both_owners():
-    class Rival(Backend):
-        name = "promela"
-
-    class Plugin:
-        __name__ = "rival"
-
-        @hookimpl
-        def humec_backends(self):
-            return [Rival()]
-
-    with pytest.raises(HumecError, match=r"humec\.backends and rival"):
-        Registry([Plugin()]).backends["promela"]

@@ -1,0 +1,38 @@
+"""Running a program on Python values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from humec._api.design import Design
+from humec._diagnostics.diagnostic import UsageError
+
+
+class Simulation(NamedTuple):
+    """`status` is "limit", "finished", "deadlock", "invariant" or "fault"; `message` says more."""
+
+    outputs: dict[str, list[Any]]
+    cycles: int
+    status: str
+    message: str
+
+
+def simulate(
+    design: Design,
+    inputs: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    cycles: int | None = None,
+    seed: int = 0,
+) -> Simulation:
+    """Feed each input stream its values, and collect each output stream's.
+
+    A value is an int, a bool, a str or a tuple. A `data` value is its constructor's name, or a
+    tuple that starts with it. Without `cycles`, a program that never stops never returns.
+    """
+    from humec._verify.simulator import load_module
+
+    try:
+        return Simulation(*load_module(design)["run"](inputs or {}, cycles, seed))
+    except ValueError as error:
+        raise UsageError(str(error)) from None

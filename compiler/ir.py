@@ -1,0 +1,73 @@
+"""The two intermediate representations, for plugins to read. docs/api.md describes them."""
+
+from humec._ir.graph import Graph
+from humec._ir.machine import Choice, Goal, Machine, Occupancy, Register
+from humec._ir.network import (
+    Behaviour,
+    Binding,
+    Box,
+    End,
+    Input,
+    Network,
+    Output,
+    Pattern,
+    Port,
+    Rule,
+    Stream,
+    Wire,
+)
+from humec._ir.properties import Check, Condition, Fault, FaultSite, Formula, Ghost, Signal
+from humec._ir.terms import FALSE, TRUE, Term, evaluate, ordered
+from humec._ir.types import (
+    BOOL,
+    CHAR,
+    STRING,
+    Constructor,
+    DataType,
+    IntType,
+    TupleType,
+    Type,
+    VectorType,
+)
+
+__all__ = [
+    "BOOL",
+    "CHAR",
+    "FALSE",
+    "STRING",
+    "TRUE",
+    "Behaviour",
+    "Binding",
+    "Box",
+    "Check",
+    "Choice",
+    "Condition",
+    "Constructor",
+    "DataType",
+    "End",
+    "Fault",
+    "FaultSite",
+    "Formula",
+    "Ghost",
+    "Goal",
+    "Graph",
+    "Input",
+    "IntType",
+    "Machine",
+    "Network",
+    "Occupancy",
+    "Output",
+    "Pattern",
+    "Port",
+    "Register",
+    "Rule",
+    "Signal",
+    "Stream",
+    "Term",
+    "TupleType",
+    "Type",
+    "VectorType",
+    "Wire",
+    "evaluate",
+    "ordered",
+]
