@@ -49,7 +49,7 @@ def none(task):
         (LimitReached("raise --timeout"), 3, "raise --timeout"),
         (CompileError([Diagnostic("E0001", "too many boxes", Source("a", ""))]), 3, "too many"),
         (ToolError("pan failed"), 4, "pan failed"),
-        (KeyError("oops"), 4, "a bug in humec"),
+        (KeyError("oops"), 4, "the plugin `Told` failed"),
     ],
 )
 def test_a_failing_engine_gives_unknown(error, code, words):
