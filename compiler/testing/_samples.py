@@ -1,0 +1,39 @@
+"""The corpus, and random programs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from humec._api.design import Design, loads
+from humec._ir.network import Schedule
+from humec.testing._networks import random_network
+
+
+class Sample(NamedTuple):
+    """A valid program whose streams are all on standard input and output."""
+
+    name: str
+    text: str
+
+    def load(self, *, schedule: Schedule = "sequential", plugins: Iterable[object] = ()) -> Design:
+        return loads(self.text, f"{self.name}.hume", schedule=schedule, plugins=plugins)
+
+
+def corpus() -> list[Sample]:
+    """Programs that between them use every construct, by name. A later release may add more."""
+    here = Path(__file__).parent
+    paths = {path.stem: path for f in ("examples", "programs") for path in here.glob(f"{f}/*.hume")}
+    return [Sample(name, paths[name].read_text("utf-8")) for name in sorted(paths)]
+
+
+def random_program(
+    seed: int, *, max_boxes: int = 4, inputs: bool = True, fair: bool = True, wide: bool = False
+) -> Sample:
+    """A network with loops, back-pressure and wildcards, the same for the same arguments.
+
+    It may have input streams if `inputs`, `fair` boxes if `fair`, and up to 64 bits if `wide`.
+    """
+    text, _ = random_network(seed, max_boxes=max_boxes, streams=inputs, fair=fair, wide=wide)
+    return Sample(f"random{seed}", text)
