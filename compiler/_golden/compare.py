@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from difflib import unified_diff
 from itertools import islice
-from os.path import commonprefix
 
 _SHOWN_LINES = 80
 _COMPARED_LINES = 1000
@@ -26,12 +26,11 @@ def _decoded(golden: bytes) -> str:
 
 def difference(golden: bytes, actual: str | bytes, name: str) -> list[str]:
     if isinstance(actual, bytes):
-        place = len(commonprefix([golden, actual]))
+        place = _common_length(golden, actual)
         return [f"{len(golden)} bytes expected, {len(actual)} found; they differ at byte {place}"]
     old, new = _lines(_decoded(golden)), _lines(actual.replace("\r\n", "\n"))
     # difflib is quadratic, so it gets only a window that starts at the first difference.
-    same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
-    start = max(0, (min(len(old), len(new)) if same is None else same) - _CONTEXT)
+    start = max(0, _common_length(old, new) - _CONTEXT)
     window = slice(start, start + _COMPARED_LINES)
     diff = unified_diff(old[window], new[window], name, "actual", n=_CONTEXT)
     shown = []
@@ -42,6 +41,11 @@ def difference(golden: bytes, actual: str | bytes, name: str) -> list[str]:
     if next(diff, None) or old[window.stop :] != new[window.stop :]:
         shown.append("... and more")
     return shown
+
+
+def _common_length(old: Sequence[object], new: Sequence[object]) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))
 
 
 def _lines(text: str) -> list[str]:

@@ -30,6 +30,8 @@ def test_a_wheel_built_from_git_works_on_its_own(tmp_path):
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     where = run(sys.executable, "-c", "import humec.passes as p; print(p.__file__)", **options)
     assert where.startswith(str(site))
+    listing = "from humec.testing import corpus; print(*dict(corpus()))"
+    assert {"uart", "ring"} <= {*run(sys.executable, "-c", listing, **options).split()}
     counter = ROOT / "examples" / "counter.hume"
     assert "slice-cone" in run(site / "bin" / "humec", "list", **options)
     assert run(site / "bin" / "humec", "run", counter, "--cycles", "2", **options) == "1\n2\n"

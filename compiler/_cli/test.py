@@ -1,0 +1,68 @@
+"""`humec test DIR`: compare programs' code, output and verdicts with golden files."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from humec._cli.common import worst_exit_code
+from humec._diagnostics.diagnostic import UsageError
+from humec._diagnostics.render import printable
+from humec._golden import folders
+from humec._golden.outputs import Outputs
+from humec._hooks.registry import Registry
+
+_MAX_SECONDS = 10**6
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="DIR", nargs="+", help="a folder to search, or a program")
+    parser.add_argument("--update", action="store_true", help="record what the programs give now")
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=60,
+        metavar="SECONDS",
+        help="for each compilation, run and check (default: 60)",
+    )
+    parser.epilog = (
+        "The golden files of a.hume are in a.golden/, and its input is a.stdin. A comment such as "
+        "`-- test: -b python --cycles 20` in a program takes -b, -O, -D, --cycles, --seed, "
+        "--schedule, --fairness, --expect CODE and --skip emit|run|verify."
+    )
+
+
+def execute(arguments: Namespace, registry: Registry) -> int:
+    if not 0 < arguments.timeout <= _MAX_SECONDS:
+        raise UsageError(f"--timeout must be more than 0 and at most {_MAX_SECONDS:,}")
+    suffixes = [suffix for each in registry.frontends.all() for suffix in each.suffixes]
+    programs, orphans = folders.find(arguments.paths, suffixes)
+    if not programs:
+        where = ", ".join(arguments.paths)
+        raise UsageError(f"there are no programs ({', '.join(suffixes)}) in {where}")
+    codes = [_test(program, arguments, registry) for program in programs]
+    for orphan in orphans:
+        _tell("FAILED", orphan, ["this folder is stale: its program is gone; remove or rename it"])
+        codes.append(1)
+    print(f"{codes.count(0)} passed, {len(codes) - codes.count(0)} failed")
+    return worst_exit_code(codes)
+
+
+def _test(program: Path, arguments: Namespace, registry: Registry) -> int:
+    outputs = Outputs(program, registry, arguments.timeout, arguments.update)
+    lines = [line for _, text in outputs.problems for line in text.rstrip().split("\n")]
+    codes = [code for code, _ in outputs.problems]
+    try:
+        changes = list((folders.update if arguments.update else folders.compare)(program, outputs))
+    except (OSError, UsageError) as error:
+        changes = [str(error)]
+        codes.append(UsageError.exit_code)
+    if changes and not arguments.update:
+        codes.append(1)
+    _tell("FAILED" if codes else "updated" if changes else "ok", program, lines + changes)
+    return worst_exit_code(codes)
+
+
+def _tell(outcome: str, path: Path, lines: list[str]) -> None:
+    print(f"{printable(str(path))}: {outcome}")
+    print("".join(f"{printable(line.expandtabs(4))}\n" for line in lines), end="", flush=True)

@@ -1,0 +1,136 @@
+"""Working out what a program's golden files should hold."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from humec._api.design import Design, load_options, read_source
+from humec._api.files import write_file
+from humec._api.verify import verify
+from humec._diagnostics.diagnostic import CompileError, Diagnostic, HumecError, UsageError
+from humec._diagnostics.render import render
+from humec._diagnostics.source import Source
+from humec._golden.running import run
+from humec._golden.sample_run import sample_run
+from humec._golden.settings import read_settings
+from humec._hooks.registry import Registry
+
+_DEFAULT_BACKEND = "promela"
+_SAMPLE_CYCLES = 20
+
+
+class _Late(BaseException):
+    """Not an Exception, so that no plugin swallows it."""
+
+
+class Outputs:
+    """`files` has only what is fit to record; `problems` the exit code and text of the rest."""
+
+    def __init__(self, path: Path, registry: Registry, seconds: float, update: bool) -> None:
+        self.files: dict[str, str | bytes] = {}
+        self.problems: list[tuple[int, str]] = []
+        self.wrote_input = False
+        self._path, self._registry, self._seconds, self._update = path, registry, seconds, update
+        self._diagnostics: list[Diagnostic] = []
+        with self._attempt():
+            # Named without its folder, which must not show in any golden file.
+            source = Source(path.name, read_source(path).text)
+            self._settings = read_settings(source.text)
+            self._produce(source)
+
+    def _produce(self, source: Source) -> None:
+        settings, design = self._settings, None
+        with self._expecting(), self._limited("compiling"):
+            options = load_options(settings.schedule, dict(settings.defines))
+            design = Design(source, options, self._registry)
+            self._diagnostics += design.lint()
+        if design is not None and "emit" not in settings.skip:
+            self._emit(design)
+        found = {each.code for each in self._diagnostics}
+        if absent := [code for code in settings.expect if code not in found]:
+            self.problems.append((1, f"expected {', '.join(absent)}, which did not come"))
+        if self._diagnostics and not self.problems:
+            self.files["diagnostics"] = "\n".join(map(_rendered, self._diagnostics))
+        for name, step in (("run", self._run), ("verify", self._verify)):
+            if design is not None and name not in settings.skip:
+                with self._attempt():
+                    step(design)
+
+    def _emit(self, design: Design) -> None:
+        names = dict.fromkeys(self._settings.backends or [_DEFAULT_BACKEND])
+        backends = [self._registry.backends[name] for name in names]
+        given = dict(self._settings.options)
+        known = {option.name for each in backends for option in each.options}
+        if unknown := [name for name in given if name not in known]:
+            raise UsageError(f"none of this test's back ends has the option `{unknown[0]}`")
+        for backend in backends:
+            options = {o.name: given[o.name] for o in backend.options if o.name in given}
+            with self._attempt(), self._expecting(), self._limited(f"`{backend.name}`"):
+                name = quote(backend.name + backend.suffix, safe="")
+                self.files[name] = design.emit(backend.name, **options)
+
+    def _run(self, design: Design) -> None:
+        stdin = self._path.with_suffix(".stdin")
+        with self._limited("the run"):
+            if any(each.path == "std_in" for each in design.network.streams) and not stdin.exists():
+                if not self._update:
+                    advice = "write it, or use --update to get sample input"
+                    self.problems.append((1, f"{stdin.name} is missing; {advice}"))
+                    return
+                write_file(stdin, sample_run(design, cycles=_SAMPLE_CYCLES).stdin)
+                self.wrote_input = True
+            self.files.update(run(design, self._settings, stdin))
+
+    def _verify(self, design: Design) -> None:
+        fairness = self._settings.fairness
+        results = verify(design, timeout=self._seconds, fairness=fairness, allow_vacuous=True)
+        if unknown := [each for each in results if each.verdict == "unknown"]:
+            self.problems += [(r.exit_code, f"`{r.name}` is unknown: {r.reason}") for r in unknown]
+            return
+        self.files["verdicts"] = "".join(
+            f"{each.name}: {each.verdict}{' vacuously' * each.vacuous}\n" for each in results
+        )
+
+    @contextmanager
+    def _attempt(self) -> Iterator[None]:
+        try:
+            yield
+        except CompileError as error:
+            self.problems.append((1, "\n".join(map(_rendered, error.diagnostics))))
+        except HumecError as error:
+            self.problems.append((error.exit_code, str(error)))
+        except _Late as late:
+            self.problems.append((3, f"{late} took over {self._seconds:g} s; see --timeout"))
+
+    @contextmanager
+    def _expecting(self) -> Iterator[None]:
+        try:
+            yield
+        except CompileError as error:
+            codes = [each.code for each in error.diagnostics if each.is_error]
+            if others := [code for code in codes if code not in self._settings.expect]:
+                shown = "\n".join(map(_rendered, error.diagnostics))
+                advice = f"if this error is the point, add `-- test: --expect {others[0]}`"
+                self.problems.append((1, shown + advice))
+            self._diagnostics += error.diagnostics
+
+    @contextmanager
+    def _limited(self, what: str) -> Iterator[None]:
+        def ring(*_: object) -> None:
+            raise _Late(what)
+
+        previous = signal.signal(signal.SIGALRM, ring)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, self._seconds)
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, previous)
+
+
+def _rendered(diagnostic: Diagnostic) -> str:
+    return "".join(text for text, _ in render(diagnostic))
