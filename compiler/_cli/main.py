@@ -19,6 +19,8 @@ COMMANDS = {
     "check": "look for errors in programs",
     "run": "simulate a program",
     "verify": "prove each property, or show a run that breaks it",
+    "test": "compare code, output and verdicts with golden files",
+    "fmt": "lay programs out in the standard style",
     "list": "show the front ends, passes, back ends and engines",
     "doctor": "show which external tools are present",
 }
