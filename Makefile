@@ -9,7 +9,8 @@ demo: .venv/installed
 	$(BIN)/humec verify examples/counter.hume
 
 test: lint
-	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium
+	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium \
+		iverilog=iverilog yosys=yosys
 	$(BIN)/pytest -n auto
 
 soak: .venv/installed-for-tests
@@ -38,8 +39,9 @@ $(BIN)/pip:
 	$(COMPILE)
 	touch $@
 
-.venv/installed-for-tests: pyproject.toml setup.py | $(BIN)/pip
+.venv/installed-for-tests: pyproject.toml setup.py plugins/humec-verilog/pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable plugins/humec-verilog
 	$(COMPILE)
 	touch $@ .venv/installed
 

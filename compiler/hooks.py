@@ -1,5 +1,6 @@
 """What a plugin builds on. docs/plugins.md describes it."""
 
+from humec._api.derive import derive
 from humec._hooks.components import (
     Backend,
     Engine,
@@ -53,5 +54,6 @@ __all__ = [
     "ToolError",
     "Unsupported",
     "Workspace",
+    "derive",
     "hookimpl",
 ]

@@ -1,0 +1,142 @@
+"""The bench: `humec run`, around the design."""
+
+import posixpath
+from collections.abc import Iterator
+from importlib.resources import files
+
+from humec.hooks import Unsupported
+from humec.ir import CHAR, Stream
+from humec_verilog.module import Channel, Module, indented
+from humec_verilog.syntax import sized, string
+from humec_verilog.values import Printer, literal_names, reading
+
+_STANDARD = {"std_in": "STDIN", "std_out": "STDOUT", "std_err": "STDERR"}
+
+
+def bench_text(module: Module) -> str:
+    return _Bench(module).text()
+
+
+def _path(stream: Stream) -> str:
+    return stream.path if stream.path in _STANDARD else posixpath.normpath(stream.path)
+
+
+class _Bench:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._inputs = [each for each in module.channels if each.stream.is_input]
+        self._outputs = [each for each in module.channels if not each.stream.is_input]
+        self._sources = list(dict.fromkeys(_path(each.stream) for each in self._inputs))
+        self._sinks = list(dict.fromkeys(_path(each.stream) for each in self._outputs))
+        self._tasks: list[str] = []
+        for stream, *_ in self._outputs:
+            if _path(stream) in self._sources:
+                message = f"stream `{stream.name}` would overwrite the input {stream.path}"
+                raise Unsupported(message, stream.span, "write to another file")
+
+    def text(self) -> str:
+        module = self._module
+        names = ["false", *(each.stream.name for each in self._inputs)]
+        for channel in self._inputs:
+            names += literal_names(module.network.wires[channel.stream.wire].type)
+        run = [
+            *self._opening(),
+            'limited = $value$plusargs("cycles=%d", cycles);',
+            *_stop("limited && (cycles >= 0) !== 1", "+cycles takes a number of cycles", 2),
+            "#1 clk = 1;",
+            "#1 clk = 0;",
+            "rst = 0;",
+            "for (cycle = 1; !limited || cycle <= cycles; cycle = cycle + 1) begin",
+            *indented(list(self._cycle())),
+            "end",
+            "quit(0);",
+        ]
+        lines = [
+            module.text(),
+            "// Reads and prints as `humec run` does. +cycles=N stops it after N cycles.",
+            f"module {module.name}_bench;",
+            f"  localparam SOURCES = {max(1, len(self._sources))};",
+            f"  localparam LONGEST = {max(len(name.encode()) for name in names) + 3};",
+            *indented(list(self._declarations())),
+            "",
+            files("humec_verilog").joinpath("streams.vh").read_text("utf-8"),
+            *indented([*self._tasks, "initial begin", *indented(run), "end"]),
+            "endmodule",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def _declarations(self) -> Iterator[str]:
+        yield "reg clk = 0, rst = 1, limited;"
+        yield "reg signed [63:0] cycle, cycles;"
+        yield f"integer sinks [0:{max(0, len(self._sinks) - 1)}];"
+        yield "wire active, error;"
+        ports = ["clk", "rst", "active", "error"]
+        for stream, stem, widths, _ in self._module.channels:
+            data = sized(f"{stem}_data", sum(widths))
+            if stream.is_input:
+                yield f"reg {stem}_valid = 0; wire {stem}_ready; reg {data} = 0;"
+            else:
+                yield f"wire {stem}_valid; wire {stem}_ready = 1; wire {data};"
+            ports += [f"{stem}_valid", f"{stem}_ready", f"{stem}_data"]
+        yield f"{self._module.name} dut ({', '.join(f'.{port}({port})' for port in ports)});"
+
+    def _opening(self) -> Iterator[str]:
+        yield "for (i = 0; i < SOURCES; i = i + 1) begin"
+        yield "  ahead[i] = NONE; previous[i] = NONE; line[i] = 1;"
+        yield "end"
+        for array, paths, mode in (("file", self._sources, "rb"), ("sinks", self._sinks, "wb")):
+            for position, path in enumerate(paths):
+                handle = f"{array}[{position}]"
+                if path in _STANDARD:
+                    yield f"{handle} = {_STANDARD[path]};"
+                else:
+                    yield f'{handle} = $fopen({string(path)}, "{mode}");'
+                    yield from _stop(f"{handle} == 0", f"cannot open {path}", 2)
+
+    def _cycle(self) -> Iterator[str]:
+        yield "#1;"
+        for channel in self._inputs:
+            yield from self._feeding(channel)
+        yield "#1;"
+        yield from _stop("error", "run-time error", 1)
+        for channel in self._outputs:
+            wire = channel.stream.wire
+            printer = Printer(channel, self._module.messages.get(wire, {}))
+            yield f"if ({channel.stem}_valid) begin"
+            yield f"  sink = sinks[{self._sinks.index(_path(channel.stream))}];"
+            yield from indented(printer.statements(self._module.network.wires[wire].type))
+            yield "end"
+            self._tasks += printer.tasks
+        for check, holds in self._module.assertions.items():
+            violated = f"invariant `{check.name}` is violated"
+            message = "run-time error" if check.kind == "runtime" else violated
+            yield from _stop(f"!dut.{holds}", message, 1)
+        yield "if (!active && dut.may_rest) quit(0);"
+        yield from _stop("!active", "deadlock", 1)
+        yield "clk = 1;"
+        yield "#1 clk = 0;"
+
+    def _feeding(self, channel: Channel) -> Iterator[str]:
+        stream, stem = channel.stream, channel.stem
+        type_ = self._module.network.wires[stream.wire].type
+        if type_ == CHAR:
+            start, value = "get;", ["if (code > 255) refuse;", f"{stem}_data = code;"]
+        else:
+            start, value = "skip;", [f"{stem}_data = 0;", *reading(channel, [type_])]
+        yield f"if ({stem}_ready) begin"
+        yield f"  source = {self._sources.index(_path(stream))}; stream = {string(stream.name)};"
+        yield f"  $fflush; {start}"
+        yield f"  {stem}_valid = code != END;"
+        yield f"  if ({stem}_valid) begin"
+        yield from indented(value, 2)
+        yield "  end"
+        yield f"end else {stem}_valid = 0;"
+
+
+def _stop(condition: str, message: str, status: int) -> Iterator[str]:
+    """Status 1 is for something that went wrong in a cycle."""
+    form, cycle = ("%0s in cycle %0d", ", cycle") if status == 1 else ("%0s", "")
+    yield f"if ({condition}) begin"
+    yield f'  $fflush; $fdisplay(STDERR, "error: {form}", {string(message)}{cycle});'
+    yield f"  quit({status});"
+    yield "end"

@@ -1,0 +1,162 @@
+"""Icarus against `humec run`."""
+
+import random
+import sys
+from pathlib import Path
+
+import pytest
+
+import humec
+from humec.ir import BOOL, CHAR, DataType, IntType
+from humec.testing import random_program
+
+EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.hume"))
+SCHEDULES = ["sequential", "superstep"]
+STREAMS = 'stream i from "std_in"; stream o to "std_out";\n'
+
+
+def literal(rng, type_):
+    if isinstance(type_, IntType):
+        low, high = type_.lowest, type_.highest
+        return str(rng.choice([low, high, min(high, rng.randrange(70)), rng.randint(low, high)]))
+    if type_ in (BOOL, CHAR):
+        return rng.choice(["true", "false"] if type_ == BOOL else ["'a'", "' '"])
+    if isinstance(type_, DataType):
+        name, fields, _ = rng.choice(type_.constructors)
+        return " ".join([name, *(literal(rng, field) for field in fields)])
+    return " ".join(literal(rng, item) for item in type_.items)
+
+
+def random_input(design, count=40):
+    rng, network = random.Random(1), design.network
+    types = [network.wires[each.wire].type for each in network.streams if each.is_input]
+    return "".join(f"{literal(rng, each)}\n" for _ in range(count) for each in types).encode()
+
+
+@pytest.fixture
+def agree(icarus, tool, tmp_path):
+    """The stand-alone simulator is `humec run`, and starts sooner."""
+
+    def compare(design, *inputs, cycles=200):
+        bench, statuses = icarus(design), []
+        (tmp_path / "sim.py").write_text(design.emit("python"), "utf-8")
+        for stdin in inputs or [random_input(design)]:
+            command = sys.executable, "-S", "sim.py", f"--cycles={cycles}"
+            wanted, got = (
+                tool(*command, stdin=stdin, check=False),
+                bench(stdin, f"+cycles={cycles}"),
+            )
+            assert (got.stdout, got.returncode) == (wanted.stdout, wanted.returncode), stdin
+            if got.returncode == 1:
+                assert got.stderr.strip().partition(b" in cycle ")[2] in wanted.stderr
+            statuses.append(got.returncode)
+        return statuses
+
+    return compare
+
+
+def has_choice(design):
+    return any(box.behaviour.fair and box.behaviour.has_rivals for box in design.network.boxes)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_examples(path, schedule, agree, icarus):
+    design = humec.load(path, schedule=schedule)
+    if not has_choice(design):
+        agree(design)
+    elif schedule == "sequential":
+        # Every choice keeps these programs' invariants, and none deadlocks.
+        assert icarus(design)(random_input(design), "+cycles=200").returncode == 0
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_networks(seed, agree):
+    text = random_program(seed, fair=False, wide=seed % 3 == 0).text
+    agree(humec.loads(text, schedule=SCHEDULES[seed % 2]), cycles=60)
+
+
+def function(takes, gives, rules, before=""):
+    box = f"box f in (x :: {takes}) out (y :: {gives}) match {rules}; wire f (i) (o);"
+    return humec.loads(STREAMS + before + box)
+
+
+@pytest.mark.parametrize("type_", ["word 1", "int 5", "word 33", "int 64", "word 64"])
+def test_operators(type_, agree):
+    words = ["a + b", "a - b", "a * b", "a ^ b", "a ^& b", "a ^| b", "~a", "-a"]
+    words += [f"if b == 0 then a else a {op} b" for op in ("div", "mod")]
+    words += [f"{shift} a b" for shift in ("lshl", "lshr", "ashr", "rotl")]
+    gives = ", ".join([type_] * len(words) + ["bool", "bool", "int 64", "word 3"])
+    results = ", ".join([*words, "a < b", "a >= b", "a as int 64", "a as word 3"])
+    design = function(f"({type_}, {type_})", f"({gives})", f"(a, b) -> ({results})")
+    assert agree(design, random_input(design, 150)) == [0]
+
+
+def test_numbers(agree):
+    good = "\ufeff1,(−3)\r\n0x7F <-0b101> +007 -128\r{0}".encode()
+    bad = [b"1 128", b"-129", b"0x", b"0b2", b"1;", b"-", b"\xff"]
+    assert agree(function("int 8", "int 8", "n -> n"), good, b"", *bad) == [0, 0] + [2] * len(bad)
+
+
+def test_data_and_characters(agree):
+    data = "data T = No | Pair bool (vector 2 of int 4) | Key char;"
+    good = r"No Pair true <<-8, 7>> Key ' ' Key '\n' Key '\xe9' Key 'é' Key '\0' No".encode()
+    bad = [b"No Pair true 1", b"XNo", b"Key a", b"VeryLongAndEndsInNo"]
+    assert agree(function("T", "T", "t -> t", data), good, *bad) == [0, 2, 2, 2, 2]
+    assert agree(function("char", "char", "c -> c"), "a é\r\n\0%\r".encode(), "a€".encode()) == [
+        0,
+        2,
+    ]
+
+
+def test_strings(agree):
+    rules = r"""0 -> * | 1 -> ("100% \"é€\" \\ `x\n", 1) | n -> ((n, n > 5) as string ++ "!", n)"""
+    assert agree(function("int 64", "(string, int 64)", rules), b"1 0 -9 9223372036854775807") == [
+        0
+    ]
+
+
+def test_streams_take_turns_and_text_waits_in_a_blocked_box(agree):
+    text = """stream c from "std_in";
+    box f in (n :: word 8, k :: char) out (s :: string, m :: word 8)
+    match (n, k) -> (k ++ n as string, n);
+    box slow in (m :: word 8, t :: bool) out (u :: bool)
+    match (_, true) -> false | (*, false) -> true;
+    wire f (i, c) (o, slow.m); wire slow.u to slow.t initially false;"""
+    assert agree(humec.loads(STREAMS + text), b"1,2 3\n4(5)6 7 8") == [0]
+
+
+def test_endings(agree):
+    rules = "n when n < 50 -> 12 div n"
+    checks = "invariant small: f.y < 12; invariant sound: 9 div (f.x - 7) < 99;"
+    design = function("word 8", "word 8", rules, checks)
+    assert agree(design, b"2 3", b"2 0 3", b"2 1 3", b"2 50 3", b"2 7 3") == [0, 1, 1, 1, 1]
+
+
+def test_assume_is_no_filter(agree):
+    design = function("word 8", "word 8", "n when n < 5 -> 1 | _ -> 0", "assume low: i < 5;")
+    assert agree(design, b"1 9 2") == [0]
+
+
+def test_files_and_the_bench_alone(icarus, tmp_path):
+    text = """stream i from "in 1%.txt"; stream o to "out.txt";
+    box f in (x :: word 8) out (y :: word 8) match n -> n + 1; wire f (i) (o);"""
+    bench = icarus(humec.loads(text), ["bench.v"])
+    assert b"cannot open in 1%.txt" in bench().stderr
+    (tmp_path / "in 1%.txt").write_text("1 2")
+    assert bench().returncode == 0
+    assert (tmp_path / "out.txt").read_text() == "2\n3\n"
+    assert bench(b"", "+cycles=-1").returncode == 2
+    with pytest.raises(humec.CompileError, match="overwrite"):
+        humec.loads(text.replace("out.txt", "./in 1%.txt")).emit("verilog-testbench")
+
+
+def test_fair_takes_the_least_recently_taken_rule(icarus):
+    rules = " | ".join(f"n when n ^& {1 << rule} != 0 -> {rule}" for rule in range(4))
+    text = f"box f in (x :: word 4) out (y :: word 2) fair {rules}; wire f (i) (o);"
+    masks, queue, wanted = random.Random(0).choices(range(1, 16), k=300), [0, 1, 2, 3], []
+    for mask in masks:
+        wanted.append(next(rule for rule in queue if mask >> rule & 1))
+        queue.sort(key=lambda rule: rule == wanted[-1])
+    printed = icarus(humec.loads(STREAMS + text))(" ".join(map(str, masks)).encode()).stdout
+    assert list(map(int, printed.split())) == wanted
