@@ -88,7 +88,12 @@ class Reader:
 
     def _read_python(self, block):
         compile(block.text, block.place, "exec")
-        if "file" not in block.marks:
+        if "file" in block.marks:
+            return
+        if re.search(r"^def test_", block.text, re.MULTILINE):
+            (self._directory / "test_block.py").write_text(self.text_of(block), "utf-8")
+            self._run("pytest -q --snapshot-update test_block.py")
+        else:
             self._run(f"python -c {shlex.quote(self.text_of(block))}")
 
     def _read_promela(self, block):

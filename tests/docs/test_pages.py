@@ -44,6 +44,7 @@ def test_the_readme_links_every_page():
         ("```console\n$ seq 3\n1\n3\n```", "printed"),
         ("```console\n$ seq 3\n...\n2\n```", "printed"),
         ("```python\nassert False\n```", "exited with 1"),
+        ("```python\ndef test_it(): assert False\n```", "1 failed"),
         ("```promela from=examples/not.hume\ninit\n```", "is not in"),
         ("```text\nhumec run FILE\n    [--cycle N]\n```", "has no {'--cycle'}"),
     ],
