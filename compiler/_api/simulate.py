@@ -32,6 +32,8 @@ def simulate(
     """
     from humec._verify.simulator import load_module
 
+    if not isinstance(inputs or {}, Mapping) or (cycles or 0) < 0:
+        raise UsageError("`inputs` maps stream names to values, and `cycles` is at least 0")
     try:
         return Simulation(*load_module(design)["run"](inputs or {}, cycles, seed))
     except ValueError as error:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from humec._diagnostics.diagnostic import HumecError
+from humec._diagnostics.source import Span
 from humec._pipeline.keys import NETWORK, Key
 
 if TYPE_CHECKING:
     from humec._diagnostics.diagnostic import Diagnostic
-    from humec._diagnostics.source import Source, Span
+    from humec._diagnostics.source import Source
     from humec._ir.network import Schedule
     from humec._pipeline.compilation import Context
     from humec._verify.task import Answer, Task, Tool
@@ -57,6 +58,8 @@ class Option(Key[T]):
     """A back end's setting, `-O NAME=VALUE`. Its values have the type of its `default`."""
 
     def __init__(self, name: str, default: T, description: str = "") -> None:
+        if not isinstance(default, str | int):
+            raise TypeError(f"the default of the option `{name}` must be a str, an int or a bool")
         super().__init__(name, default=default)
         self.description = description
 
@@ -65,6 +68,8 @@ class Unsupported(HumecError):
     """Raised by a back end for a construct that it cannot translate. The user sees the source."""
 
     def __init__(self, message: str, span: Span | None = None, fix: str | None = None) -> None:
+        if span is not None and not isinstance(span, Span):
+            raise TypeError(f"expected a Span, such as `box.span`, not {type(span).__name__}")
         super().__init__(message)
         self.span = span
         self.fix = fix

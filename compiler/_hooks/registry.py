@@ -19,6 +19,7 @@ import pluggy
 from humec._diagnostics.diagnostic import HumecError, PluginError, UsageError, did_you_mean
 from humec._hooks import specs
 from humec._hooks.components import Backend, Engine, Frontend, Lazy
+from humec._hooks.validation import faults
 from humec._pipeline.compilation import Pass
 
 C = TypeVar("C")
@@ -45,8 +46,8 @@ def blaming(owner: str, doing: str) -> Iterator[None]:
             raise
         from traceback import extract_tb
 
-        frame = extract_tb(error.__traceback__)[-1]
-        place = "" if frame.filename.startswith("<") else f" ({frame.filename}:{frame.lineno})"
+        frames = [each for each in extract_tb(error.__traceback__) if _is_foreign(each.filename)]
+        place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
         message = f"the plugin `{owner}` failed {doing}: {type(error).__name__}: {error}{place}"
         raise PluginError(message) from error
 
@@ -85,15 +86,9 @@ class Components(Generic[C]):
         self._entries[entry.name] = entry
 
     def _validate(self, component: object, owner: str) -> None:
-        base = self._base.__name__
-        if not isinstance(component, self._base):
-            raise PluginError(f"the plugin `{owner}` gave {component!r}, not an instance of {base}")
-        for attribute in self._base.__annotations__:
-            if not hasattr(component, attribute):
-                name = type(component).__name__
-                raise PluginError(
-                    f"the plugin `{owner}` gave the {self.kind} {name}, which has no `{attribute}`"
-                )
+        if fault := next(faults(component, self._base), None):
+            name = getattr(component, "__name__", type(component).__name__)
+            raise PluginError(f"the plugin `{owner}` gave the {self.kind} {name}, which {fault}")
 
     def __getitem__(self, name: str) -> C:
         if name not in self._entries:
@@ -135,7 +130,8 @@ class Registry:
     def __init__(
         self, plugins: Iterable[object] = (), warn: Callable[[str], object] | None = None
     ) -> None:
-        self.given = tuple(plugins)
+        self.given = (plugins,) if isinstance(plugins, str | os.PathLike) else tuple(plugins)
+        files = set()
         self._warn = warn or _warn_in_python
         self._manager = pluggy.PluginManager("humec")
         self._manager.add_hookspecs(specs)
@@ -147,7 +143,9 @@ class Registry:
                 path = os.fspath(plugin)
                 if not os.path.isfile(path):
                     raise UsageError(f"there is no plugin file {path}")
-                self._register(path, partial(_import_file, path))
+                if os.path.realpath(path) not in files:
+                    files.add(os.path.realpath(path))
+                    self._register(path, partial(_import_file, path))
             else:
                 name = getattr(plugin, "__name__", type(plugin).__name__)
                 self._register(name, partial(_itself, plugin))
@@ -158,7 +156,7 @@ class Registry:
     def _register(self, name: str, load: Callable[[], object]) -> None:
         with self.surviving(), blaming(name, "to load"):
             plugin = load()
-            wanted = getattr(plugin, "HUMEC_API_VERSION", API_VERSION)
+            wanted = getattr(plugin, "HUMEC_API_VERSION", 1)
             if wanted != API_VERSION:
                 raise PluginError(
                     f"the plugin `{name}` wants version {wanted!r} of humec's plugin API, "
@@ -170,10 +168,22 @@ class Registry:
             self._order.append(unique)
             try:
                 self._manager.register(plugin, unique)
-                self._manager.check_pending()
+                self._check_hooks(plugin, name)
             except Exception:
                 self._manager.unregister(name=unique)
                 raise
+
+    def _check_hooks(self, plugin: object, name: str) -> None:
+        hooks = self._manager.get_hookcallers(plugin) or []
+        known = [hook for hook in vars(specs) if hook.startswith("humec_")]
+        if not hooks:
+            raise PluginError(f"the plugin `{name}` has no function that is marked `@hookimpl`")
+        for hook in hooks:
+            if hook.name not in known and not all(
+                each.optionalhook for each in hook.get_hookimpls()
+            ):
+                hint = did_you_mean(hook.name, known) or f"choose from {', '.join(known)}"
+                raise PluginError(f"the plugin `{name}` has an unknown hook `{hook.name}` ({hint})")
 
     def position(self, implementation: pluggy.HookImpl) -> int:
         return self._order.index(implementation.plugin_name)
@@ -231,3 +241,10 @@ def _warn_in_python(message: str) -> None:
     import warnings
 
     warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+
+def _is_foreign(filename: str) -> bool:
+    """Whether a file may be a plugin's: it is not humec's, pluggy's or Python's own."""
+    ours = os.path.dirname(os.path.dirname(__file__)), os.path.dirname(pluggy.__file__)
+    is_standard = filename.startswith(os.path.dirname(os.__file__)) and "-packages" not in filename
+    return not is_standard and not filename.startswith(("<", *(each + os.sep for each in ours)))

@@ -57,7 +57,7 @@ class Race:
         scores = {}
         for name in engines.owners:
             try:
-                with budget.cancelled.computing():
+                with engines.blaming(name), budget.cancelled.computing():
                     scores[name] = engines[name].suitability(task)
             except Exception as error:
                 self.setbacks.append(self.job.on(name).failure(budget, error))
@@ -80,7 +80,10 @@ class Race:
             reason = "found no such run"
             self.setbacks.append(replace(result, verdict="unknown", reason=reason, fairness=None))
             return self.unanswered()
-        return replace(result, notes=(*result.notes, *bugs))
+        crashes = [
+            each.reason for each in self.setbacks if str(each.reason).startswith("the plugin")
+        ]
+        return replace(result, notes=(*result.notes, *bugs, *map(str, crashes)))
 
     def unanswered(self) -> Result:
         """Each engine's reason. That some are missing is a failure only if all are."""

@@ -92,7 +92,8 @@ def test_an_engines_run_counts_only_if_it_replays(plugin):
 
 
 def offering(component):
-    return f"class B(Backend):\n    name = 'b'\nhumec_backends = hookimpl(lambda: [{component}])"
+    backend = "class B(Backend):\n    name, emit = 'b', print\n"
+    return f"{backend}humec_backends = hookimpl(lambda: [{component}])"
 
 
 BROKEN = {
@@ -104,10 +105,14 @@ BROKEN = {
     "hook crashes": ("humec_backends = hookimpl(lambda: 1 / 0)", "ZeroDivisionError"),
     "class for instance": (offering("B"), "not an instance of Backend"),
     "no name": (offering("Backend()"), "has no `name`"),
+    "no hook": ("def humec_backends(): return []", "marked `@hookimpl`"),
+    "no emit": (offering("B()").replace("emit", "emits"), "has no `emit`"),
+    "bad needs": (offering("B()").replace("name,", "needs = NETWORK; name,"), "a tuple of Keys"),
+    "bad option": ("Option('p', None)", "must be a str"),
     "name taken": (offering("B()").replace("'b'", "'promela'"), "`humec` already has that name"),
     "lazy pass": ("humec_passes = hookimpl(lambda: [Lazy('p', 'nowhere:P')])", "nowhere"),
     "usurping pass": (
-        "class P(Pass):\n    name, needs, gives = 'p', (), OCCUPANCY\n"
+        "class P(Pass):\n    name, needs, gives = 'p', (), OCCUPANCY; run = print\n"
         "humec_passes = hookimpl(lambda: [P()])",
         "`analyze-occupancy` already does",
     ),
@@ -128,6 +133,8 @@ def test_a_broken_plugin_is_named_and_the_rest_works(name, plugin):
     [
         ('print("chatter")', "1 / 0", "in its back end `tally`: ZeroDivisionError"),
         ("return len(context[NETWORK].boxes)", "exit(0)", "in its pass `count-boxes`: SystemExit"),
+        ('print("chatter")', "__import__('json').loads('x')", "extra.py:15)"),
+        ('print("chatter")', "raise Unsupported('no', 3)", "expected a Span"),
         ('print("chatter")', "return None", "gave NoneType"),
     ],
 )

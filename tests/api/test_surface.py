@@ -19,7 +19,7 @@ def parameters(function):
     signature = inspect.signature(function)
     bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
     text = str(signature.replace(parameters=bare, return_annotation=signature.empty))
-    return re.sub(r"<[^<>]* at 0x\w+>|<class '[^']*'>", "...", text)
+    return re.sub(r"<function .*? at 0x\w+>|<[^<>]* at 0x\w+>|<class '[^']*'>", "...", text)
 
 
 def describe(name, thing):
