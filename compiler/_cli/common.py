@@ -72,7 +72,9 @@ def show(pieces: Iterable[Styled]) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    Console(stderr=True).print(Text.assemble(*pieces), end="", soft_wrap=True)
+    from humec._highlight.terminal import colour_source
+
+    Console(stderr=True).print(Text.assemble(*colour_source(pieces)), end="", soft_wrap=True)
 
 
 def worst_exit_code(codes: Iterable[int]) -> int:

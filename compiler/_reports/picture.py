@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from humec._diagnostics.diagnostic import plural
@@ -126,7 +127,7 @@ def _place(source: Source, span: Span) -> list[int]:
     return [*source.position(span.start), *source.position(span.end)]
 
 
-def _lines(source: Source, spans: Sequence[Span]) -> list[tuple[int, str]]:
+def _lines(source: Source, spans: Sequence[Span]) -> list[tuple[int, list[tuple[str, str]]]]:
     """All of a short file. Of a long one, what surrounds the spans, in order while it fits."""
     total, _ = source.position(max(0, len(source.text) - 1))
     numbers = set(range(1, total + 1) if total <= _MAX_LINES else ())
@@ -135,4 +136,18 @@ def _lines(source: Source, spans: Sequence[Span]) -> list[tuple[int, str]]:
         last = min(total, last + _CONTEXT, first + _SPAN_LINES)
         if len(numbers) < _MAX_LINES:
             numbers.update(range(max(1, first - _CONTEXT), last + 1))
-    return [(number, _cut(source.line(number), _MAX_LINE)) for number in sorted(numbers)]
+    return list(_coloured(source, sorted(numbers)))
+
+
+def _coloured(source: Source, numbers: list[int]) -> Iterator[tuple[int, list[tuple[str, str]]]]:
+    """Each line as pieces of text with their roles. A comment may span adjacent lines."""
+    from humec._highlight.lexer import roles
+
+    for _, adjacent in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in adjacent]
+        lines: list[list[tuple[str, str]]] = [[]]
+        for piece, role in roles("\n".join(_cut(source.line(each), _MAX_LINE) for each in run)):
+            first, *rest = piece.split("\n")
+            lines[-1].append((first, role))
+            lines += ([(part, role)] for part in rest)
+        yield from zip(run, lines, strict=True)

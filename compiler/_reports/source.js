@@ -1,7 +1,17 @@
 // The program's text, with the rules that fired in one cycle, and at the end what was broken.
 
-function drawLine(number, text, marks) {
-  const characters = Array.from(text);
+// Characters, each with its role, as text and coloured spans.
+function colour(characters) {
+  const runs = [];
+  for (const { character, role } of characters) {
+    if (runs.at(-1)?.role === role) runs.at(-1).text += character;
+    else runs.push({ text: character, role });
+  }
+  return runs.map(({ text, role }) => (role ? html("span", { class: `hume-${role}` }, text) : text));
+}
+
+function drawLine(number, pieces, marks) {
+  const characters = pieces.flatMap(([text, role]) => Array.from(text, (character) => ({ character, role })));
   const line = html("div", { "data-line": number }, html("span", { class: "number" }, String(number)));
   const here = marks
     .filter(({ place }) => place[0] <= number && number <= place[2])
@@ -13,9 +23,9 @@ function drawLine(number, text, marks) {
     }));
   const edges = [...new Set([0, characters.length, ...here.flatMap((mark) => [mark.start, mark.end])])];
   edges.sort((a, b) => a - b).forEach((start, index) => {
-    const piece = characters.slice(start, edges[index + 1]).join("");
+    const piece = colour(characters.slice(start, edges[index + 1]));
     const mark = here.find((each) => each.start <= start && start < each.end);
-    if (piece) line.append(mark ? html("mark", { class: mark.kind }, piece) : piece);
+    if (piece.length) line.append(...(mark ? [html("mark", { class: mark.kind }, ...piece)] : piece));
   });
   const boxes = here.filter((mark) => mark.isFirst && mark.box).map((mark) => mark.box);
   if (boxes.length) line.append(html("em", {}, `◂ ${cut(boxes.join(", "), 60)}`));
@@ -30,10 +40,10 @@ function showSource(host, caption, picture, position, chosen) {
   });
   const isLast = position === picture.cycles.length - 1;
   const broken = isLast && picture.broken ? [{ kind: "broken", place: picture.broken }] : [];
-  const lines = picture.lines.flatMap(([number, text], index) => {
+  const lines = picture.lines.flatMap(([number, pieces], index) => {
     const skips = number > (picture.lines[index - 1]?.[0] ?? 0) + 1;
     const gap = skips ? [html("div", {}, html("span", { class: "number" }, "⋮"))] : [];
-    return [...gap, drawLine(number, text, [...broken, ...firings])];
+    return [...gap, drawLine(number, pieces, [...broken, ...firings])];
   });
   host.replaceChildren(...lines);
   const box = chosen ?? picture.boxes.find((each) => isLast && each.culprit);

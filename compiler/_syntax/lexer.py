@@ -63,14 +63,14 @@ def _significant(scanner: Scanner, text: str) -> Iterator[Token]:
         elif token.type == "SKIPPED":
             continue
         elif token.type == "COMMENT":
-            end = _comment_end(text, token.lexpos)
+            end = comment_end(text, token.lexpos)
             scanner.lexpos = end or len(text)
             if end:
                 continue
         yield token
 
 
-def _comment_end(text: str, start: int) -> int | None:
+def comment_end(text: str, start: int) -> int | None:
     depth = 0
     for mark in _COMMENT_MARK.finditer(text, start):
         depth += 1 if mark[0][0] == "{" else -1

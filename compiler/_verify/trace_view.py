@@ -44,6 +44,10 @@ def show_trace(console: Console, design: Design, trace: Trace, *, refutes: bool 
         pieces += (_inputs_of(network, box, last) for box in suspects)
     if deadlock:
         pieces += deadlock.explain()
+    if console.is_terminal:
+        from humec._highlight.terminal import colour_source
+
+        pieces = list(colour_source(pieces))
     console.print(Text.assemble(*pieces), end="", soft_wrap=True)
 
 

@@ -1,0 +1,1 @@
+"""Source text to the same program in one canonical style."""

@@ -1,0 +1,41 @@
+"""Formatting, with a check that nothing but the layout changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from humec._diagnostics.diagnostic import HumecError
+from humec._diagnostics.source import Source
+from humec._format.lines import lay_out
+from humec._format.pieces import Piece, read_pieces
+from humec._syntax.lalr import Unexpected
+from humec._syntax.lexer import BadSyntax
+from humec._syntax.parser import parse
+
+
+def format_source(source: Source) -> str:
+    """Raises CompileError for a syntax error, and HumecError rather than change a program."""
+    try:
+        pieces = read_pieces(source)
+    except (Unexpected, BadSyntax):
+        parse(source)  # It raises the same error, well worded, with any others.
+        raise
+    text = lay_out(pieces)
+    if text != source.text and not _says_the_same(Source(source.name, text), pieces):
+        raise HumecError(
+            f"formatting would change the tokens or comments of {source.name}, so it is left alone"
+            "\nthis is a bug in humec"
+        )
+    return text
+
+
+def _says_the_same(formatted: Source, original: Sequence[Piece]) -> bool:
+    try:
+        return _content(read_pieces(formatted)) == _content(original)
+    except (Unexpected, BadSyntax):
+        return False
+
+
+def _content(pieces: Sequence[Piece]) -> tuple[list[tuple[str, str]], list[str]]:
+    comments = [comment.text for piece in pieces for comment in piece.comments]
+    return [(piece.kind, piece.text) for piece in pieces], comments

@@ -1,0 +1,87 @@
+"""A program as its tokens and the comments between them, spelt in ASCII."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterator
+from typing import NamedTuple
+
+from humec._diagnostics.source import Source
+from humec._syntax.lalr import Token
+from humec._syntax.lexer import Tokens, comment_end
+from humec._syntax.parser import grammar
+from humec._syntax.repeats import Repeat
+from humec._syntax.vocabulary import SIGNS, spelling
+
+END = "END"
+"""The kind of a last, empty piece, which holds the comments that end the file."""
+_COMMENT_START = re.compile(r"[-−{][-−]")
+_PRIMES = str.maketrans("’′", "''")
+
+
+class Comment(NamedTuple):
+    text: str
+    newlines: int
+
+    @property
+    def ends_line(self) -> bool:
+        return self.text.startswith("--")
+
+
+class Piece(NamedTuple):
+    """A token. Before it come its `comments`, and then `newlines` line ends."""
+
+    kind: str
+    text: str
+    newlines: int
+    comments: tuple[Comment, ...]
+
+
+def read_pieces(source: Source) -> list[Piece]:
+    """Raises the parser's own exceptions if the text has a syntax error."""
+    text, position, pieces = source.text, 0, []
+    for start, kind, written in [*_tokens(text), (len(text), END, "")]:
+        comments = []
+        while found := _COMMENT_START.search(text, position, start):
+            newlines = text.count("\n", position, found.start())
+            if found[0][0] == "{":
+                position = comment_end(text, found.start()) or start
+                comment = "{-" + text[found.start() + 2 : position - 2] + "-}"
+            else:
+                position = text.find("\n", found.start(), start)
+                position = start if position < 0 else position
+                comment = "--" + text[found.start() + 2 : position].rstrip()
+            comments.append(Comment(comment, newlines))
+        newlines = text.count("\n", position, start)
+        pieces.append(Piece(kind, _in_ascii(kind, written), newlines, tuple(comments)))
+        position = start + len(written)
+    return pieces
+
+
+def _tokens(text: str) -> list[tuple[int, str, str]]:
+    """Only the parser can tell a keyword from a name, so listen to what it is given."""
+    heard: list[tuple[int, str, str]] = []
+
+    def listen(acceptable: Callable[[], Container[str]]) -> Iterator[Token]:
+        for token in Tokens(text, 0)(acceptable):
+            if isinstance(token, Repeat):
+                first, last = (bisect_left(heard, (edge,)) for edge in token.body.span)
+                shift = token.lexpos - token.body.span.start
+                heard.extend([(at + shift, kind, word) for at, kind, word in heard[first:last]])
+            else:
+                heard.append((token.lexpos, token.type, token.value))
+            yield token
+
+    grammar.parse(listen)
+    return heard
+
+
+def _in_ascii(kind: str, written: str) -> str:
+    if written.isascii():
+        return written
+    if written in SIGNS:
+        return spelling(SIGNS[written]) or written
+    if quote := {"STRING": '"', "CHAR": "'"}.get(kind):
+        return quote + written[1:-1] + quote
+    return written.translate(_PRIMES)

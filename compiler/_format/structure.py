@@ -1,0 +1,226 @@
+"""Where lines must, may and may not start, and how each would be indented."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from humec._format.pieces import END, Piece
+from humec._format.spacing import gaps
+from humec._syntax.vocabulary import DECLARATION_WORDS
+
+STEP = 2
+_DECLARATIONS = frozenset(word.upper() for word in DECLARATION_WORDS)
+_BOXES = ("BOX", "TEMPLATE")
+_CLOSERS = {"RPAREN": "LPAREN", "RVECTOR": "LVECTOR", "RSPLICE": "LSPLICE"}
+_JOINED = frozenset(["SEMI", "COMMA", "BAR", "COLON", "DOT", "DOTS", "LBRACE", "RSPLICE"])
+_HEADINGS = {"IN": "  ", "OUT": " ", "PRE": "  ", "POST": " ", "MATCH": " ", "FAIR": " "}
+"""The words that start a box's lines, with the space that lines up what follows them."""
+
+# A long line is cut at the cheapest place. Each bracket around the place costs more than any sign.
+_BRACKET_COST = 10
+_COST_AFTER = {"COLON": 0, "EQUALS": 1, "ARROW": 1, "BAR": 0, "SEMI": 1, "COMMA": 2}
+_COST_BEFORE = {
+    "IN": 1, "ELSE": 2, "WHEN": 2, "INITIALLY": 3, "THEN": 3, "IFF": 3, "IMPLIES": 3, "OR": 4,
+    "AND": 5, "UNTIL": 6, "JOIN": 7, "BITOR": 7, "XOR": 8, "BITAND": 8, "PLUS": 9, "TO": 9,
+}  # fmt: skip
+
+
+class Indent(NamedTuple):
+    """`extra` columns past an earlier piece, or past the start of that piece's line."""
+
+    piece: int
+    extra: int = 0
+    from_line: bool = False
+
+
+_MARGIN = Indent(-1)
+
+
+class Place:
+    """The layout of one piece."""
+
+    __slots__ = ("cost", "gap", "indent", "joined", "set_apart", "starts_line", "table")
+
+    def __init__(self, gap: str) -> None:
+        self.gap = gap
+        self.indent = _MARGIN
+        self.starts_line = False
+        self.joined = False
+        self.set_apart = False
+        self.cost: int | None = None
+        self.table: int | None = None
+        """Signs of the same table line up."""
+
+
+class _Frame:
+    """An open construct. Its first piece is indented, and the others line up with that one."""
+
+    __slots__ = ("first", "kind", "opener")
+
+    def __init__(self, kind: str, opener: int, first: Indent | None = None) -> None:
+        self.kind = kind
+        self.opener = opener
+        self.first = first
+
+
+def plan(pieces: Sequence[Piece]) -> list[Place]:
+    return _Planner(pieces).run()
+
+
+class _Planner:
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._pieces = pieces
+        self._places = [Place(gap) for gap in gaps(pieces)]
+        self._frames: list[_Frame] = []
+        self._blocks: list[int] = []
+        self._start = self._table = -1
+        self._brackets = self._lets = 0
+        self._part = ""
+        """Within a box, "ports" and then "rules"."""
+        self._after_box = False
+
+    def run(self) -> list[Place]:
+        for at, piece in enumerate(self._pieces):
+            place, kind = self._places[at], piece.kind
+            if kind in (END, "RBRACE"):
+                self._end_declaration()
+                place.indent = Indent(self._blocks.pop()) if self._blocks else _MARGIN
+                place.starts_line = True
+            elif not self._frames and kind == "SEMI":
+                place.joined = True
+            elif not self._frames:
+                self._begin_declaration(at)
+            elif kind in _DECLARATIONS and not self._brackets:
+                self._begin_loop_body(at)
+            else:
+                self._place_within(at)
+                self._follow(at)
+        return self._places
+
+    def _begin_declaration(self, at: int) -> None:
+        piece, place = self._pieces[at], self._places[at]
+        place.starts_line = True
+        place.indent = Indent(self._blocks[-1], STEP) if self._blocks else _MARGIN
+        is_first = self._pieces[at - 1].kind == "LBRACE"
+        place.set_apart = not is_first and (self._after_box or piece.kind in _BOXES)
+        if self._pieces[self._start].text != piece.text:
+            self._table = at
+        self._open_declaration(at)
+
+    def _begin_loop_body(self, at: int) -> None:
+        place = self._places[at]
+        place.indent, place.cost = Indent(self._start, STEP, True), -1
+        place.starts_line = self._pieces[at].kind in _BOXES
+        if self._pieces[self._start].kind == self._pieces[at].kind == "FOR":
+            place.starts_line = True
+        self._open_declaration(at)
+
+    def _open_declaration(self, at: int) -> None:
+        self._start, self._after_box = at, False
+        self._frames = [_Frame("declaration", at, Indent(at, STEP, True))]
+        self._places[at + 1].joined = True
+        if self._pieces[at].kind in _BOXES:
+            self._part, self._table = "ports", at
+
+    def _end_declaration(self) -> None:
+        self._after_box = self._part == "rules"
+        self._frames, self._part = [], ""
+
+    def _place_within(self, at: int) -> None:
+        kind, before, place = self._pieces[at].kind, self._pieces[at - 1].kind, self._places[at]
+        frame = self._frames[-1]
+        place.indent = frame.first or Indent(frame.opener, STEP, True)
+        frame.first = frame.first or Indent(at)
+        place.joined |= kind in _JOINED or before in ("DOT", "DOTS", "LSPLICE", "OBSERVER", "PAST")
+        cost = _COST_AFTER.get(before, _COST_BEFORE.get(kind))
+        if cost is not None:
+            place.cost = cost + _BRACKET_COST * self._brackets
+        if frame.kind == "rules" and before in ("MATCH", "FAIR", "BAR"):
+            place.starts_line, place.indent = True, Indent(self._start, STEP)
+
+    def _follow(self, at: int) -> None:
+        """Open and close constructs, and place the pieces that belong with their openers."""
+        kind, place, frames = self._pieces[at].kind, self._places[at], self._frames
+        if kind in ("LPAREN", "LVECTOR", "LSPLICE"):
+            self._open_bracket(at)
+        elif kind in _CLOSERS:
+            place.indent = Indent(self._back_to(_CLOSERS[kind]).opener, 0, True)
+            frames.pop()
+            self._brackets -= 1
+        elif kind == "COMMA":
+            self._back_to("LPAREN", "LVECTOR")
+        elif kind == "LBRACE":
+            self._blocks.append(self._start)
+            self._end_declaration()
+        elif kind in ("LET", "CASE", "VECTOR"):
+            frames.append(_Frame(kind, at))
+            self._lets += kind == "LET"
+        elif kind == "IF":
+            is_chained = self._pieces[at - 1].kind == "ELSE"
+            frames.append(_Frame(kind, self._places[at - 1].indent.piece if is_chained else at))
+        elif kind in ("THEN", "ELSE") or (kind == "IN" and self._lets):
+            place.indent = Indent(self._back_to("IF", "LET").opener)
+            if kind != "THEN":
+                frames.pop()
+            self._lets -= kind == "IN"
+            frames.append(_Frame("value", at))
+        elif kind == "OF":
+            self._back_to("CASE", "VECTOR")
+            if frames.pop().kind == "CASE":
+                frames.append(_Frame("arms", at))
+        elif kind == "SEMI":
+            self._semicolon()
+        elif kind == "BAR":
+            self._back_to("arms", "rules", "variants")
+        elif kind in ("ARROW", "EQUALS", "COLON"):
+            self._open_value(at)
+        elif kind in _HEADINGS and self._part == "ports":
+            self._heading(at)
+
+    def _back_to(self, *kinds: str) -> _Frame:
+        while self._frames[-1].kind not in kinds and len(self._frames) > 1:
+            self._frames.pop()
+        return self._frames[-1]
+
+    def _open_bracket(self, at: int) -> None:
+        if len(self._frames) == 1 and self._pieces[self._start].kind == "WIRE":
+            declaration = self._frames[0]
+            if self._pieces[at - 1].kind == "RPAREN" and declaration.opener != self._start:
+                self._places[at].indent, self._places[at].cost = Indent(declaration.opener), 0
+            elif self._pieces[at].kind == "LPAREN":
+                declaration.opener = at  # The destinations line up with the sources.
+        self._frames.append(_Frame(self._pieces[at].kind, at))
+        self._brackets += 1
+
+    def _semicolon(self) -> None:
+        if self._lets:
+            self._back_to("LET")
+        elif self._part == "ports":  # It ends a `pre` or a `post`.
+            self._back_to("declaration")
+        else:
+            self._end_declaration()
+
+    def _open_value(self, at: int) -> None:
+        while self._frames[-1].kind == "value":
+            self._frames.pop()
+        kind, inside = self._pieces[at].kind, self._frames[-1].kind
+        declared = self._pieces[self._start].kind
+        if kind == "ARROW" and inside == "declaration":  # A function's signature.
+            return
+        if inside == "rules" or (inside == "declaration" and declared == "NAME"):
+            self._places[at].table = self._table
+        self._frames.append(_Frame("variants" if declared == "DATA" else "value", at))
+
+    def _heading(self, at: int) -> None:
+        kind, place, following = self._pieces[at].kind, self._places[at], self._places[at + 1]
+        self._back_to("declaration")
+        place.starts_line, place.indent = True, Indent(self._start)
+        following.gap = _HEADINGS[kind]
+        if kind in ("MATCH", "FAIR"):
+            self._part = "rules"
+            self._frames.append(_Frame("rules", at, Indent(self._start, 2 * STEP)))
+        else:
+            following.joined = True
+            if kind in ("PRE", "POST"):
+                self._frames.append(_Frame("value", at))

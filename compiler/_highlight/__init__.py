@@ -1,0 +1,1 @@
+"""Colour for Hume source. Importing a module here imports Pygments, which is slow."""
