@@ -12,11 +12,12 @@ from humec._syntax.lalr import Token
 from humec._syntax.lexer import Tokens, comment_end
 from humec._syntax.parser import grammar
 from humec._syntax.repeats import Repeat
-from humec._syntax.vocabulary import SIGNS, spelling
+from humec._syntax.vocabulary import SIGNS
 
 END = "END"
 """The kind of a last, empty piece, which holds the comments that end the file."""
 _COMMENT_START = re.compile(r"[-−{][-−]")
+_ASCII_SIGNS = {kind: sign for sign, kind in SIGNS.items() if sign.isascii()}
 _PRIMES = str.maketrans("’′", "''")
 
 
@@ -81,7 +82,7 @@ def _in_ascii(kind: str, written: str) -> str:
     if written.isascii():
         return written
     if written in SIGNS:
-        return spelling(SIGNS[written]) or written
+        return _ASCII_SIGNS[SIGNS[written]]
     if quote := {"STRING": '"', "CHAR": "'"}.get(kind):
         return quote + written[1:-1] + quote
     return written.translate(_PRIMES)

@@ -28,7 +28,7 @@ def _word(words: Iterable[str]) -> str:
     return rf"(?<![^.]\.)(?:{_one_of(words)})(?!{_REST}|\.|\{{(?![-−])|\s*::)"
 
 
-class HumeLexer(RegexLexer):
+class HumeLexer(RegexLexer):  # type: ignore[misc]
     name = "Hume"
     aliases = ["hume"]  # noqa: RUF012
     filenames = ["*.hume"]  # noqa: RUF012
