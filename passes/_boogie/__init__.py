@@ -1,0 +1,1 @@
+"""The Boogie syntax tree and its printer, shared by Hume and HARPO."""
