@@ -81,7 +81,8 @@ class BoxSteps:
 
     def _look_up(self) -> list[str]:
         layout, box = self._layout, self._box
-        table = None if layout.observing else truth_table(box.behaviour, bool(self._results))
+        needs_rule = layout.observing or self._number in layout.rules
+        table = None if needs_rule else truth_table(box.behaviour, bool(self._results))
         if table is None:
             return []
         if table not in layout.tables:
@@ -141,6 +142,8 @@ class BoxSteps:
         layout, box, rule = self._layout, self._box, self._rules[index]
         texts = self._expressions(_result_terms(rule))
         lines = [f"fired[{self._number}] = {index}"] if layout.observing else []
+        if self._number in layout.rules:
+            lines.append(f"{layout.rules[self._number]} = {index}")
         lines += texts.lines + texts.raising(rule.fault, f"box `{box.name}`")
         patterns = zip(rule.patterns, box.inputs, strict=True)
         consumed = [wire for pattern, wire in patterns if pattern.mode != "ignore"]

@@ -88,7 +88,7 @@ def _blasted(network: Network, machine: Machine, source: int, target: int) -> Ci
     printed = range(len(network.wires[target].type.widths))
     values = [Signal("take_value", target, leaf) for leaf in printed]
     events = [Signal("put", source), Signal("take", target), Signal("fault")]
-    checks = [check for check in network.checks if check.kind == "invariant"]
+    checks = [check for check in network.checks if check.is_invariant]
     invariants = [each.term for check in checks for each in check.conditions()]
     faults = [each.fault.fails for each in network.conditions()]
     read = [*values, *events, *(each.value for each in variables([*invariants, *faults]))]

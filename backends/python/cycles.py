@@ -70,6 +70,7 @@ def _reset(layout: Layout) -> list[str]:
     lines = [] if layout.occupancy.always_fire else ["active = False"]
     lines += [f"{name} = None" for name in (*layout.puts.values(), *layout.takes.values())]
     lines += [f"{name} = False" for name in layout.fired.values()]
+    lines += [f"{name} = None" for name in layout.rules.values()]
     if layout.observing:
         wires, boxes = len(layout.wires), len(layout.network.boxes)
         lines.append(f"put, take, fired = [None] * {wires}, [None] * {wires}, [None] * {boxes}")

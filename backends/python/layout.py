@@ -47,6 +47,8 @@ class Layout:
             box: self.name(network.boxes[box].name, "fired")
             for box in sorted(watched - self.occupancy.always_fire)
         }
+        asked = sorted({each.owner for each in signals if each.kind == "chosen"})
+        self.rules = {box: self.name(network.boxes[box].name, "rule") for box in asked}
         self.untested = {wire for wire in range(len(network.wires)) if self._is_untested(wire)}
         """Wires whose emptiness nothing asks about, so that a stale value may stay in them."""
 
@@ -68,7 +70,7 @@ class Layout:
         network = self.network
         if self.observing:
             return list(network.conditions())
-        invariants = (check for check in network.checks if check.kind == "invariant")
+        invariants = (check for check in network.checks if check.is_invariant)
         return [*network.pasts, *network.finals, *(c for i in invariants for c in i.conditions())]
 
     def monitored_terms(self) -> list[Term]:

@@ -22,6 +22,8 @@ class Monitors:
         match kind:
             case "fired":
                 return layout.fired.get(owner, "True")
+            case "chosen":
+                return f"({layout.rules[owner]} == {leaf})"
             case "blocked":
                 return f"({layout.results[owner]} is not None)" if layout.can_block(owner) else "0"
             case "past":
@@ -58,7 +60,7 @@ class Monitors:
         """End the run at a violated invariant, or else at a fault."""
         texts, lines = self._texts, []
         for check in self._network.checks:
-            if check.kind == "invariant" and check.condition:
+            if check.is_invariant and check.condition:
                 holds, fault = texts[check.condition.term], check.condition.fault
                 if fault.fails is not FALSE:
                     holds = f"({holds} or {texts[fault.fails]})"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from humec._check.contracts import check_contract
 from humec._check.evaluator import Evaluator
 from humec._check.patterns import Matcher
 from humec._check.program import Program
@@ -47,7 +48,11 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
             )
         with program.reporter:
             rules.append(checker.check(rule))
-    return Behaviour(inputs, outputs, body.fair, tuple(rules), body.span)
+    contracts = []
+    for contract in body.contracts:
+        with program.reporter:
+            contracts.append(check_contract(program, contract, inputs, outputs, scope))
+    return Behaviour(inputs, outputs, body.fair, tuple(rules), body.span, None, tuple(contracts))
 
 
 def shifted(behaviour: Behaviour, shift: int) -> Behaviour:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from humec._check.assumptions import Assumptions
 from humec._check.conditions import ConditionEvaluator
+from humec._check.contracts import contract_checks
 from humec._check.formulas import Formulas
 from humec._check.ghosts import Ghosts
 from humec._check.premises import Premises
@@ -94,6 +95,12 @@ class Properties:
         """The network with all of these, and with the checks that every program gets."""
         conditions, ghosts = self._conditions, self.ghosts.checked
         pasts = [condition for _, condition in conditions.observed.pasts.values()]
+        self._checks[:0] = [
+            check
+            for position, box in enumerate(network.boxes)
+            if box.behaviour.contracts
+            for check in contract_checks(conditions.graph, position, box)
+        ]
         network = replace(
             network,
             streams=tuple(self._assumptions.streams),

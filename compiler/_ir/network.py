@@ -78,6 +78,30 @@ class Rule(NamedTuple):
     span: Span
 
 
+class Produced(NamedTuple):
+    """Names the variable, in a contract's terms, for one leaf of the result for one output."""
+
+    port: int
+    leaf: int
+
+    def __str__(self) -> str:
+        return f"out{self.port + 1}[{self.leaf}]"
+
+
+class Contract(NamedTuple):
+    """One clause, about one firing. Its terms read `Input` and `Produced` variables.
+
+    It applies if the box consumes a value on each of `inputs`, and has one for each of `outputs`.
+    """
+
+    kind: Literal["pre", "post"]
+    term: Term
+    fault: Fault
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    span: Span
+
+
 @dataclass(frozen=True, eq=False)
 class Behaviour:
     """Ports and rules. The instances of a template share one, so compare them by identity.
@@ -91,6 +115,7 @@ class Behaviour:
     rules: tuple[Rule, ...]
     span: Span
     copy_of: Behaviour | None = None
+    contracts: tuple[Contract, ...] = ()
 
     @cached_property
     def has_rivals(self) -> bool:

@@ -35,7 +35,8 @@ class Signal(NamedTuple):
     Only the definitions of deadlock, run-time errors and fairness read the rest:
 
     | turn | box | | it was idle, and looked for a rule |
-    | fits, chosen | `fair` box | rule | at a turn, the rule fitted; the box took it |
+    | fits, chosen | `fair` box | rule | at a turn, the rule fitted; the box took it. A box with |
+    | | | | contracts has `chosen` too, and its `post` check reads that |
     | ready | stream | | an input's wire was full, or an output's empty, once the boxes had their |
     | | | | inputs (after step 1) or had written (before step 3) |
     | active | 0 | | some box fired or wrote |
@@ -115,7 +116,9 @@ class Ghost(NamedTuple):
     updated: Term = TRUE
 
 
-CheckKind = Literal["deadlock", "runtime", "invariant", "property", "never", "progress", "cover"]
+CheckKind = Literal[
+    "deadlock", "runtime", "invariant", "property", "never", "progress", "cover", "pre", "post"
+]
 
 
 class Premise(NamedTuple):
@@ -135,6 +138,7 @@ class Check:
 
     An `invariant` wants its `condition` in every cycle, a `cover` in some cycle of some run, and
     `progress` infinitely often. A `property` wants its `formula` of every run, a `never` of none.
+    A box's `pre` or `post` is like an `invariant`.
     A `never` may have a `claim` instead, which must match no run; it then has no `span`.
     """
 
@@ -145,6 +149,11 @@ class Check:
     formula: Formula | None = None
     premises: tuple[Premise, ...] = ()
     claim: Claim | None = None
+
+    @property
+    def is_invariant(self) -> bool:
+        """Whether it wants its condition in every cycle."""
+        return self.kind in ("invariant", "pre", "post")
 
     def conditions(self) -> Iterator[Condition]:
         if self.condition:

@@ -74,7 +74,8 @@ def headline(program: Program, ending: Ending) -> str:
         message, place = program.sites[ending.site]
         return f"run-time error in cycle {ending.cycle}, in {ending.subject}: {message} at {place}"
     if ending.status == "invariant":
-        return f"invariant `{ending.subject}` is violated in cycle {ending.cycle}"
+        noun = "contract" if "." in ending.subject else "invariant"
+        return f"{noun} `{ending.subject}` is violated in cycle {ending.cycle}"
     return f"deadlock in cycle {ending.cycle}" if ending.failed else ""
 
 

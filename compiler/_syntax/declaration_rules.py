@@ -125,18 +125,25 @@ rule("budget : WITHIN amount", "budget : WITHIN amount LPAREN amount RPAREN")(
 )
 
 
-@rule("body : IN ports OUT ports budget discipline rules")
+rule("contracts :")(list)
+rule("contracts : contracts PRE expression SEMI", "contracts : contracts POST expression SEMI")(
+    lambda earlier, word, condition, _end: [*earlier, nodes.Contract(word.type == "PRE", condition)]
+)
+
+
+@rule("body : IN ports OUT ports budget contracts discipline rules")
 def _body(
     start: Token,
     inputs: list[Ports],
     _out: Token,
     outputs: list[Ports],
     within: Span | None,
+    contracts: list[nodes.Contract],
     discipline: Token,
     rules: list[nodes.Rule],
 ) -> nodes.Body:
     span = Span(start.lexpos, rules[-1].span.end)
-    return nodes.Body(inputs, outputs, within, discipline.type == "FAIR", rules, span)
+    return nodes.Body(inputs, outputs, within, contracts, discipline.type == "FAIR", rules, span)
 
 
 rule("guard :")(lambda: None)

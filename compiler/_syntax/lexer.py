@@ -100,7 +100,8 @@ class Tokens:
                 if word in KEYWORDS:
                     if self._is_keyword(token, acceptable(), in_property):
                         token.type = word.upper()
-                        in_property |= word in PROPERTY_WORDS
+                        in_property |= word in PROPERTY_WORDS or word in ("pre", "post")
+                        in_property &= word not in ("match", "fair")
                         if word == "box":
                             token = BoxWord(token.lexpos, bodies)
                         elif word == "in" and in_box and (repeat := bodies.repeat(token.lexpos)):

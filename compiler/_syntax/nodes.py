@@ -186,12 +186,18 @@ class Rule(NamedTuple):
     span: Span
 
 
+class Contract(NamedTuple):
+    is_pre: bool
+    condition: Expression
+
+
 class Body(NamedTuple):
     """All of a box but its name."""
 
     inputs: list[Ports]
     outputs: list[Ports]
     within: Span | None
+    contracts: list[Contract]
     fair: bool
     rules: list[Rule]
     span: Span

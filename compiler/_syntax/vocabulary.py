@@ -23,7 +23,7 @@ KEYWORDS = (
     | TEMPORAL_WORDS
     | OPENING_WORDS
     | {"in", "out", "from", "to", "initially", "trace", "not", "implies", "then", "else", "of"}
-    | {"when", "div", "mod", "as", "vector", "except", "within", "may", "unfair"}
+    | {"when", "div", "mod", "as", "vector", "except", "within", "may", "unfair", "pre", "post"}
 )
 """Apart from the reserved ones, each is a keyword only where the grammar could take it."""
 

@@ -66,7 +66,7 @@ def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Style
     last = len(trace.cycles)
     if trace.loop is None:
         remark = {
-            "invariant": f"false in cycle {last}",
+            **dict.fromkeys(["invariant", "pre", "post"], f"false in cycle {last}"),
             "cover": f"reached in cycle {last}",
             "never": f"true by cycle {last}, whatever follows",
         }.get(check.kind, f"false by cycle {last}, whatever follows")

@@ -169,8 +169,10 @@ class ValueCycle(Cycle):
             self.held[wire] = self._keep(self.holding[position], self.held[wire], fresh)
         if box.behaviour.fair:
             self.signals[Signal("turn", position)] = self.graph.not_(self.holding[position])
-            for rule, (fits, chosen) in enumerate(zip(turn.fits, turn.chosen, strict=True)):
+            for rule, fits in enumerate(turn.fits):
                 self.signals[Signal("fits", position, rule)] = copies[fits]
+        if box.behaviour.fair or box.behaviour.contracts:
+            for rule, chosen in enumerate(turn.chosen):
                 self.signals[Signal("chosen", position, rule)] = copies[chosen]
 
     def deliver(self, wire: int) -> None:

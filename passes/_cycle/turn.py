@@ -175,8 +175,9 @@ class Turn:
     @cached_property
     def all_terms(self) -> list[Term]:
         leaves = [leaf for result in self.results for leaf in result if leaf]
-        fairness = [*self.fits, *self.chosen] if self._behaviour.fair else []
-        return ordered([*self.control_terms, *leaves, *fairness, self.fails])
+        rules = [*self.fits, *self.chosen] if self._behaviour.fair else []
+        rules += self.chosen if self._behaviour.contracts else []
+        return ordered([*self.control_terms, *leaves, *rules, self.fails])
 
 
 class Turns:
@@ -201,7 +202,7 @@ def _content(behaviour: Behaviour) -> Hashable:
     """Everything but names and places."""
     rules = [_anonymous(rule) for rule in behaviour.rules]
     types = [port.type for port in (*behaviour.inputs, *behaviour.outputs)]
-    return behaviour.fair, *types, *rules
+    return behaviour.fair, bool(behaviour.contracts), *types, *rules
 
 
 def _anonymous(rule: Rule) -> Rule:

@@ -40,6 +40,8 @@ def tree(text):
 
 STYLE = [
     ("", ""),
+    ("box b in(x::T)out(y::T)pre x>0;post y<x;match x->0",
+     "box b\nin  (x :: T)\nout (y :: T)\npre  x > 0;\npost y < x;\nmatch\n  x -> 0\n"),
     ("\n\n-- only  ", "-- only\n"),
     ("type A=word 1;type B=A;\n\n\n\ntype C=A", "type A = word 1;\ntype B = A;\n\ntype C = A\n"),
     ("f x=- -x-1+g(-x)(~x);", "f x = - -x - 1 + g (-x) (~x);\n"),
