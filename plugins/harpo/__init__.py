@@ -1,0 +1,1 @@
+"""HARPO, a concurrent object language, verified by translation to Boogie."""

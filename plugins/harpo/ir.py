@@ -1,0 +1,415 @@
+"""A checked HARPO program: every name resolved, every expression typed, nothing implicit.
+
+Only scalars (integers, reals, Bool, Perm) are ever assigned or passed to methods. A variable of
+an object or array type names the same object or array for ever. Nesting is limited, so it is safe
+to recurse over a program. Tell nodes apart by class, not by `==`: most are tuples.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from humec import Span
+
+
+class Scalar(NamedTuple):
+    """`bits` is None for Bool, Perm, and the unbounded result of arithmetic. Integers are signed.
+
+    A Perm is a real. The two mix freely, with no conversion.
+    """
+
+    kind: Literal["int", "real", "bool", "perm"]
+    bits: int | None = None
+
+
+INT, REAL, BOOL, PERM = Scalar("int"), Scalar("real"), Scalar("bool"), Scalar("perm")
+
+
+class ObjectType(NamedTuple):
+    name: str  # a key of Program.classes
+
+
+class ArrayType(NamedTuple):
+    """`length` reads only constants and the `in` parameters of the declaring class's `this`."""
+
+    element: Type
+    length: Expr
+    size: int | None  # the length, where it is the same in every object
+
+
+Type = Scalar | ObjectType | ArrayType
+
+
+@dataclass(eq=False)
+class Variable:
+    """One declaration, compared by identity. Names in different scopes may be the same.
+
+    global: a top-level `obj` or `const`. field: a field or a parameter of the class `owner`.
+    local: declared in a block. in, out: a method's parameter. bound: the index of a `for`, `co`,
+    `forall` or set of locations.
+
+    A `constant` (`const`, `in`, bound, or a class's `obj` parameter) is never assigned, and reading
+    it needs no permission. `init` is None for parameters, bound variables and interfaces' fields.
+    """
+
+    name: str
+    kind: Literal["global", "field", "local", "in", "out", "bound"]
+    type: Type
+    span: Span
+    owner: str | None = None
+    constant: bool = False
+    ghost: bool = False
+    public: bool = False
+    init: Init | None = field(default=None, repr=False)
+
+
+# Expressions
+
+
+class Value(NamedTuple):
+    value: bool | int | Fraction  # a Fraction just where the type is real
+    type: Type
+    span: Span
+
+
+class This(NamedTuple):
+    type: Type
+    span: Span
+
+
+class Name(NamedTuple):
+    """Any variable but a field."""
+
+    variable: Variable
+    type: Type
+    span: Span
+
+
+class Field(NamedTuple):
+    object: Expr
+    variable: Variable
+    type: Type
+    span: Span
+
+
+class Index(NamedTuple):
+    array: Expr
+    position: Expr
+    type: Type
+    span: Span
+
+
+class Primed(NamedTuple):
+    """In a `post`: all of `operand`, indices too, is evaluated in the state after the call.
+
+    `a'[i]` and `o'.x` are Index and Field of a Primed: read the element or field after the call,
+    but `i` before it. An `out` parameter has only a value after, whether primed or not.
+    """
+
+    operand: Expr
+    type: Type
+    span: Span
+
+
+class Unary(NamedTuple):
+    operator: Literal["-", "not"]
+    operand: Expr
+    type: Type
+    span: Span
+
+
+class Binary(NamedTuple):
+    """Operators: `+ - * / div mod = ~= < _< > >_ and or => <=>`. `a <= b` has become `b => a`.
+
+    Both operands are integers, or both real, or both Bool, or (`=`, `~=`) both objects.
+    `/` takes only reals, and `div` and `mod` only integers. `a < b < c` is `a < b and b < c`.
+    """
+
+    operator: str
+    left: Expr
+    right: Expr
+    type: Type
+    span: Span
+
+
+class Convert(NamedTuple):
+    """`operand as type`, or an integer widened to REAL. Never from real to integer.
+
+    The value must fit a `type` that is an integer with `bits`, or Perm.
+    """
+
+    operand: Expr
+    type: Type
+    span: Span
+
+
+class Length(NamedTuple):
+    array: Expr
+    type: Type
+    span: Span
+
+
+class Forall(NamedTuple):
+    """The variables range over all integers; a written range has become `range => body`."""
+
+    variables: tuple[Variable, ...]
+    body: Expr
+    type: Type
+    span: Span
+
+
+class CanAccess(NamedTuple):
+    """`canWrite(locations)` or `canRead(locations)`."""
+
+    write: bool
+    locations: Locations
+    type: Type
+    span: Span
+
+
+class PermissionOf(NamedTuple):
+    location: Location
+    type: Type
+    span: Span
+
+
+class Acc(NamedTuple):
+    """`acc MAP`: at least these amounts are held."""
+
+    permissions: PermissionMap
+    type: Type
+    span: Span
+
+
+Location = Name | Field | Index
+Expr = (
+    Value
+    | This
+    | Location
+    | Primed
+    | Unary
+    | Binary
+    | Convert
+    | Length
+    | Forall
+    | CanAccess
+    | PermissionOf
+    | Acc
+)
+
+# Permissions
+
+
+class LocationSet(NamedTuple):
+    """`{variable: {low,..high} do body}`. `high` is left out: `,..,hi` has become `hi + 1`."""
+
+    variable: Variable
+    low: Expr
+    high: Expr
+    body: Locations
+    span: Span
+
+
+# Each Location here is a scalar that can be assigned: a field, global `obj`, local or element.
+# A whole array `a` has become the set of its elements.
+Locations = Location | LocationSet
+
+
+class Permission(NamedTuple):
+    locations: Locations
+    amount: Expr  # real; 1 if none was written
+    span: Span
+
+
+# Several clauses of one kind are joined into one map. Amounts on the same location add up.
+PermissionMap = tuple[Permission, ...]
+
+# Initialisers
+
+
+class New(NamedTuple):
+    """One argument for each of the class's parameters."""
+
+    class_name: str
+    arguments: tuple[Expr, ...]
+    span: Span
+
+
+class ArrayInit(NamedTuple):
+    """`(for variable: count do element)`. That `count` is the array's length is to be proved."""
+
+    variable: Variable
+    count: Expr
+    element: Init
+    span: Span
+
+
+# An Expr of object or array type makes the variable another name for that object or array.
+# An initialiser reads only variables declared before it, but may name any global object.
+Init = Expr | New | ArrayInit
+
+# Commands
+
+
+class Declare(NamedTuple):
+    """A local, in scope to the end of its block."""
+
+    variable: Variable
+    span: Span
+
+
+class Assign(NamedTuple):
+    targets: tuple[Location, ...]
+    values: tuple[Expr, ...]
+    span: Span
+
+
+class Assert(NamedTuple):
+    condition: Expr
+    span: Span
+
+
+class Assume(NamedTuple):
+    condition: Expr
+    span: Span
+
+
+class Call(NamedTuple):
+    """The argument for an `out` parameter is a Location of the parameter's kind of scalar."""
+
+    object: Expr
+    method: Method
+    arguments: tuple[Expr, ...]
+    span: Span
+
+
+class If(NamedTuple):
+    condition: Expr
+    then: Block
+    otherwise: Block
+    span: Span
+
+
+class While(NamedTuple):
+    condition: Expr
+    invariants: tuple[Expr, ...]
+    body: Block
+    span: Span
+
+
+class For(NamedTuple):
+    """`variable` runs from 0 to `count` - 1, and is in scope in the invariants."""
+
+    variable: Variable
+    count: Expr
+    invariants: tuple[Expr, ...]
+    body: Block
+    span: Span
+
+
+class Thread(NamedTuple):
+    """A class's thread, or a branch of a `co`."""
+
+    claim: PermissionMap
+    body: Block
+    span: Span
+
+
+class Co(NamedTuple):
+    """A branch never assigns a local or `out` parameter that another branch uses."""
+
+    branches: tuple[Thread, ...]
+    span: Span
+
+
+class CoFor(NamedTuple):
+    """One `branch` for each `variable` below `count`. It assigns no scalar local from outside."""
+
+    variable: Variable
+    count: Expr
+    branch: Thread
+    span: Span
+
+
+class Alternative(NamedTuple):
+    """`guard` and `body` use `method.parameters` themselves. `after` runs after the reply."""
+
+    method: Method
+    guard: Expr | None
+    body: Block
+    after: Block
+    span: Span
+
+
+class Accept(NamedTuple):
+    alternatives: tuple[Alternative, ...]
+    span: Span
+
+
+class With(NamedTuple):
+    object: Expr
+    takes: PermissionMap
+    guard: Expr | None
+    body: Block
+    gives: PermissionMap
+    span: Span
+
+
+Block = tuple["Command", ...]
+Command = Declare | Assign | Assert | Assume | Call | If | While | For | Co | CoFor | Accept | With
+
+# Declarations
+
+
+@dataclass(eq=False)
+class Method:
+    """`borrows` is not repeated in `takes` and `gives`.
+
+    `implements` holds the interfaces' methods that this one stands for. Their parameters match
+    by position, and it is still to be proved that this contract keeps theirs.
+    """
+
+    name: str
+    owner: str
+    parameters: tuple[Variable, ...]
+    span: Span
+    public: bool = False
+    pre: tuple[Expr, ...] = ()
+    post: tuple[Expr, ...] = ()
+    takes: PermissionMap = ()
+    gives: PermissionMap = ()
+    borrows: PermissionMap = ()
+    implements: tuple[Method, ...] = ()
+
+
+@dataclass(eq=False)
+class Class:
+    """A class or an interface. `fields` and `methods` are its own, in order, without parameters.
+
+    `supertypes` has every interface above it, direct or not. `implemented_fields` pairs each of
+    their fields with the field of this class that is the same location.
+    `pre` is about the parameters; `post` holds after initialisation.
+    """
+
+    name: str
+    span: Span
+    interface: bool = False
+    supertypes: tuple[str, ...] = ()
+    parameters: tuple[Variable, ...] = ()
+    pre: tuple[Expr, ...] = ()
+    post: tuple[Expr, ...] = ()
+    fields: tuple[Variable, ...] = ()
+    implemented_fields: tuple[tuple[Variable, Variable], ...] = ()
+    methods: tuple[Method, ...] = ()
+    claim: PermissionMap = ()
+    invariants: tuple[Expr, ...] = ()
+    threads: tuple[Thread, ...] = ()
+
+
+class Program(NamedTuple):
+    """Both in the order of the source."""
+
+    classes: dict[str, Class]
+    globals: tuple[Variable, ...]
