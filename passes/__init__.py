@@ -18,4 +18,5 @@ def humec_passes() -> list[Lazy]:
         Lazy("build-machine", "humec.passes.build_machine:BuildMachine"),
         Lazy("add-monitors", "humec.passes.add_monitors:AddMonitors"),
         Lazy("slice-cone", "humec.passes.slice_cone:SliceCone"),
+        Lazy("build-theory", "humec.passes.build_theory:BuildTheory"),
     ]
