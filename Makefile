@@ -10,7 +10,7 @@ demo: .venv/installed
 
 test: lint
 	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium \
-		iverilog=iverilog yosys=yosys
+		iverilog=iverilog yosys=yosys boogie=boogie
 	$(BIN)/pytest -n auto
 
 soak: .venv/installed-for-tests

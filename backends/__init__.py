@@ -12,6 +12,7 @@ def humec_backends() -> list[Lazy]:
         Lazy("promela", "humec.backends.promela:PromelaBackend"),
         Lazy("promela-flat", "humec.backends.promela_flat:PromelaFlatBackend"),
         Lazy("aiger", "humec.backends.aiger:AigerBackend"),
+        Lazy("boogie", "humec.backends.boogie:BoogieBackend"),
         Lazy("graphviz", "humec.backends.graphviz:GraphvizBackend"),
         Lazy("python", "humec.backends.python:PythonBackend"),
     ]

@@ -12,4 +12,5 @@ def humec_engines() -> list[Lazy]:
         Lazy("abc", "humec.plugins.abc.engine:AbcEngine"),
         Lazy("spin", "humec.plugins.spin.engines:SpinEngine"),
         Lazy("spin-processes", "humec.plugins.spin.engines:SpinProcessesEngine"),
+        Lazy("boogie", "humec.plugins.boogie.engine:BoogieEngine"),
     ]

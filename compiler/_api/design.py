@@ -33,6 +33,7 @@ class Design:
         self.source = source
         self.warnings = tuple(loaded.warnings)
         self._lint = loaded.lint
+        self._has_network = NETWORK in loaded.values
         self._options = options
         self._registry = registry
         self._compilation = Compilation(
@@ -42,6 +43,10 @@ class Design:
     @property
     def network(self) -> Network:
         return self._compilation[NETWORK]
+
+    def _require_network(self, feature: str) -> None:
+        if not self._has_network:
+            raise UsageError(f"{feature} needs boxes and wires, and {self.source.name} has none")
 
     def lint(self) -> list[Diagnostic]:
         """What `humec check` reports: `warnings`, and those that take longer to find."""

@@ -42,7 +42,8 @@ def _examine(tool: Tool) -> tuple[bool, str]:
     from humec._verify.process import first_line
 
     path = tool.find()
-    version = path and first_line([abspath(path), *tool.version_arguments])
+    asking = tool.version_arguments
+    version = path and (asking(path) if callable(asking) else first_line([abspath(path), *asking]))
     if version:
         lines = [f"{tool.name:6} {path}  ({version})"]
     else:

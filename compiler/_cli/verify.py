@@ -95,8 +95,12 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     for path in () if errors else dict.fromkeys(arguments.files):
         try:
             claims = {each.name: each.text for each in map(read_source, arguments.never)}
-            designs.append(load_design(path, arguments, registry, claims.items()))
-            show_diagnostics(designs[-1].warnings)
+            design = load_design(path, arguments, registry, claims.items())
+            for flag in ("never", "starvation", "coverage"):
+                if getattr(arguments, flag):
+                    design._require_network(f"--{flag}")
+            designs.append(design)
+            show_diagnostics(design.warnings)
         except HumecError as error:
             errors.append(error)
             report(error)
@@ -134,6 +138,8 @@ def _verify(designs: Sequence[Design], arguments: Namespace) -> tuple[list[Resul
             show_diagnostics([warning])
 
     work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
+    if designs and not work.jobs and not arguments.json:
+        print("0 checks: there is nothing to prove")
     if arguments.json or not work.jobs:
         return run(work, Warnings()), cover_rules(work) if arguments.coverage else []
     from humec._cli.verify_report import Report

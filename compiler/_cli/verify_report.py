@@ -13,7 +13,7 @@ from rich.text import Text
 
 from humec._cli.common import show_diagnostics
 from humec._diagnostics.diagnostic import Diagnostic, plural
-from humec._diagnostics.render import printable
+from humec._diagnostics.render import printable, render
 from humec._verify.driver import Listener
 from humec._verify.job import Job
 from humec._verify.results import Result
@@ -41,7 +41,7 @@ class Report(Listener):
         self._finished: set[Job] = set()
         self._running: dict[Job, tuple[float, str]] = {}
         self._reasons: dict[str, Job] = {}
-        self._ends_in_blank = False
+        self._ends_in_blank = True
         self._live = None
         if self._console.file.isatty() and self._console.is_interactive:
             self._live = Live(console=self._console, get_renderable=self._status, transient=True)
@@ -63,7 +63,8 @@ class Report(Listener):
     def finished(self, job: Job, result: Result) -> None:
         self._finished.add(job)
         self._running.pop(job, None)
-        self._show(job, result)
+        if result.kind != "obligation" or self._is_news(job, result):
+            self._show(job, result)
         self._console.file.flush()
 
     def warned(self, warning: Diagnostic) -> None:
@@ -92,6 +93,12 @@ class Report(Listener):
             self._console.print()
         self._print(Text.assemble(f"{plural(len(results), 'check')}: ", Text(", ").join(parts)))
 
+    def _is_news(self, job: Job, result: Result) -> bool:
+        """Obligations are many. The summary counts those that hold, or share a reason."""
+        if result.verdict == "unknown":
+            return self._reasons.setdefault(str(result.reason), job) is job
+        return result.verdict == "violated"
+
     def _status(self) -> Group:
         return Group(
             *(
@@ -119,7 +126,10 @@ class Report(Listener):
         self._print(Text.assemble(verdict, title, (_facts(result), "dim")))
         for line in [*self._reason(job, result), *result.notes]:
             self._print(Text(_INDENT + printable(line)))
-        self._ends_in_blank = result.trace is not None
+        errors = result.diagnostics if result.verdict == "violated" else ()
+        self._ends_in_blank = result.trace is not None or bool(errors)
+        for error in errors:
+            self._print(Text.assemble(*render(error)))
         if result.trace is not None:
             from humec._verify.trace_view import show_trace
 
@@ -130,7 +140,7 @@ class Report(Listener):
     def _reason(self, job: Job, result: Result) -> list[str]:
         if result.kind == "cover" and result.verdict == "violated":
             return ["no run reaches it"]
-        if result.reason is None:
+        if result.reason is None or result.verdict == "violated":
             return []
         lines = result.reason.split("\n")
         first = self._reasons.setdefault(result.reason, job)

@@ -97,6 +97,7 @@ class Engine:
 
     name: str
     description: str = ""
+    _proves_obligations = False
 
     def tools(self) -> Sequence[Tool]:
         """The programs that it runs. The driver calls `solve` only if all are present."""

@@ -117,8 +117,9 @@ class Ghost(NamedTuple):
 
 
 CheckKind = Literal[
-    "deadlock", "runtime", "invariant", "property", "never", "progress", "cover", "pre", "post"
-]
+    "deadlock", "runtime", "invariant", "property", "never", "progress", "cover", "pre", "post",
+    "obligation",
+]  # fmt: skip
 
 
 class Premise(NamedTuple):
@@ -138,7 +139,8 @@ class Check:
 
     An `invariant` wants its `condition` in every cycle, a `cover` in some cycle of some run, and
     `progress` infinitely often. A `property` wants its `formula` of every run, a `never` of none.
-    A box's `pre` or `post` is like an `invariant`.
+    A box's `pre` or `post` is like an `invariant`. An `obligation` has only a name and a
+    span: it belongs to a program with no network, and only a prover can check it.
     A `never` may have a `claim` instead, which must match no run; it then has no `span`.
     """
 

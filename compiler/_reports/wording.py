@@ -25,6 +25,8 @@ def title(result: Result) -> str:
 def remarks(result: Result) -> list[str]:
     """Why there is no answer, and the limits to what the answer means."""
     lines = [result.reason] if result.reason else []
+    if result.verdict == "violated" and result.diagnostics:
+        lines = [str(each).rstrip() for each in result.diagnostics]
     if result.kind == "cover" and result.verdict == "violated":
         lines.append("no run reaches it")
     if result.assumptions:

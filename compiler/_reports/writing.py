@@ -37,7 +37,7 @@ def require_writable(path: str | Path, inputs: Iterable[str]) -> None:
         is_input = target.is_file() and any(
             os.path.exists(each) and target.samefile(each) for each in inputs
         )
-        if is_input or target.suffix.lower() == ".hume":
+        if is_input or target.suffix.lower() in (".hume", ".harpo"):
             raise UsageError(f"cannot write {path}: that names a program or one of its inputs")
         if target.is_file() or not target.exists():
             TemporaryFile(dir=os.path.dirname(os.path.realpath(target))).close()

@@ -62,6 +62,10 @@ class Brake(Event):
             for group in self.groups:
                 _freeze(group, paused)
 
+    @property
+    def is_paused(self) -> bool:
+        return not self._free.is_set()
+
     def wait_for_turn(self) -> None:
         self._free.wait()
 
@@ -71,7 +75,7 @@ class Brake(Event):
         with self._lock:
             self.groups.append(group)
             self.in_tools.count(+1)
-            if not self._free.is_set():
+            if self.is_paused:
                 _freeze(group, True)
         try:
             yield

@@ -114,6 +114,7 @@ def run(work: Plan, listener: Listener) -> list[Result]:
     waiting: dict[Design, list[tuple[Job, Result]]] = {design: [] for design in unsettled}
     results: dict[Job, Result] = {}
     proofs: dict[Job, Result] = {}  # Those that wait for their premises.
+    warned: set[Diagnostic] = set()
 
     def progress(job: Job, words: str) -> None:
         if not isinstance(job, Question):
@@ -129,6 +130,10 @@ def run(work: Plan, listener: Listener) -> list[Result]:
             result = _qualified(result, runtime.get(job.design))
         results[job] = result
         listener.finished(job, result)
+        for warning in result._warnings:
+            if warning not in warned:
+                warned.add(warning)
+                listener.warned(warning)
         for warning in vacuity.warnings(job) if result.vacuous else ():
             listener.warned(warning)
 
@@ -145,11 +150,13 @@ def run(work: Plan, listener: Listener) -> list[Result]:
 
     with closing(scheduler.results()) as arrivals:
         for job, result in arrivals:
+            if result.verdict == "holds":
+                result = replace(result, _allow_vacuous=work.options.allow_vacuous)
             if isinstance(job, Question):
                 vacuity.receive(job, result)
             elif result.verdict == "holds" and job.check.premises:
                 listener.progress(job, "checking that the proof is not vacuous")
-                proofs[job] = replace(result, _allow_vacuous=work.options.allow_vacuous)
+                proofs[job] = result
                 vacuity.ask(job, job.check.premises)
             else:
                 settle(job, result)

@@ -46,6 +46,9 @@ class Job:
         vars(other).update(vars(self), engine=engine)
         return other
 
+    def suits(self, engine: Engine) -> bool:
+        return self.check.kind != "obligation" or engine._proves_obligations
+
     def budget(self) -> Budget:
         """A budget whose time starts now."""
         return Budget(self.seconds, self.megabytes)
@@ -68,6 +71,8 @@ class Job:
         try:
             budget.check()
             engine = self.design._registry.engines[self.engine]
+            if not self.suits(engine):
+                return self.unknown(budget, f"{self.engine} checks only Hume programs")
             if missing := [tool for tool in engine.tools() if tool.find() is None]:
                 reason = "\n".join(f"{tool.name} is missing: {tool.install}" for tool in missing)
                 return self.unknown(budget, reason, "missing")
@@ -110,8 +115,17 @@ class Job:
 
     def _solve(self, engine: Engine, task: Task) -> Result:
         answer, budget = solve_fairly(engine, task, self.design), task.budget
+        errors = tuple(each for each in answer.diagnostics if each.is_error)
+        result = replace(
+            self.unknown(budget, answer.reason),
+            states=answer.states,
+            diagnostics=errors,
+            _warnings=tuple(each for each in answer.diagnostics if not each.is_error),
+        )
         if answer.status not in ("none", "found"):
-            return replace(self.unknown(budget, answer.reason), states=answer.states)
+            return result
+        if answer.status == "found" and errors:
+            return replace(result, verdict="violated")
         trace = None
         if answer.status == "found":
             from humec._verify.replay import replay
@@ -126,9 +140,12 @@ class Job:
         assumptions = assumed(self.design.network, self.fairness) if is_about_infinite_runs else ()
         wants_run = self.check.kind == "cover"
         return replace(
-            self.unknown(budget, None),
+            result,
+            seconds=budget.spent(),
+            reason=None,
             verdict="holds" if (trace is not None) == wants_run else "violated",
-            states=answer.states,
+            vacuous=answer.vacuous,
+            notes=(f"vacuous: {answer.reason}",) if answer.vacuous else (),
             trace=trace,
             shortest=trace is not None and answer.shortest,
             fairness=self.fairness if self.check.kind in _ABOUT_INFINITE_RUNS else None,

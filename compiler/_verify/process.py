@@ -9,7 +9,7 @@ import signal
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT, Popen, TimeoutExpired
@@ -87,6 +87,7 @@ class Workspace:
         command: Sequence[str],
         budget: Budget,
         on_line: Callable[[str], object] = lambda line: None,
+        environment: Mapping[str, str] | None = None,
     ) -> Finished:
         """Run a tool to its end, and give `on_line` each line of its output and its errors.
 
@@ -103,11 +104,12 @@ class Workspace:
                 tail.append(line)
             on_line(line)
 
+        settings = {**(environment or {}), "TMPDIR": str(self.folder), "LC_ALL": "C"}
         try:
             process = Popen(
                 command,
                 cwd=self.folder,
-                env={**os.environ, "TMPDIR": str(self.folder), "LC_ALL": "C"},
+                env={**os.environ, **settings},
                 stdin=DEVNULL,
                 stdout=PIPE,
                 stderr=STDOUT,

@@ -14,6 +14,7 @@ from humec._pipeline.keys import PROGRAM_MACHINE
 from humec._verify.brake import Brake, Stopwatch
 from humec._verify.job import Job
 from humec._verify.results import Result
+from humec._verify.sharing import SHARING, Sharing
 from humec._verify.task import Budget, Task
 
 AUTO = "auto"
@@ -22,8 +23,9 @@ AUTO = "auto"
 class Race:
     """`rivals` are the engines yet to be entered, best first. `setbacks` came to no answer."""
 
-    def __init__(self, job: Job, report: Callable[[str], None]) -> None:
+    def __init__(self, job: Job, report: Callable[[str], None], sharing: Sharing) -> None:
         self.job = job
+        self._sharing = sharing
         self.report = report
         self.stopwatch = Stopwatch()
         self.started = 0.0
@@ -33,7 +35,7 @@ class Race:
     @cached_property
     def compilation(self) -> Compilation:
         """The engines share the passes that they have in common."""
-        return self.job.compilation()
+        return self.job.compilation().given(SHARING, self._sharing)
 
     def budget(self) -> Budget:
         brake = Brake(lambda: self.stopwatch.seconds() - self.started)
@@ -58,7 +60,8 @@ class Race:
         for name in engines.owners:
             try:
                 with engines.blaming(name), budget.cancelled.computing():
-                    scores[name] = engines[name].suitability(task)
+                    if self.job.suits(engines[name]):
+                        scores[name] = engines[name].suitability(task)
             except Exception as error:
                 self.setbacks.append(self.job.on(name).failure(budget, error))
         ranked = sorted((name for name in scores if scores[name] > 0), key=lambda n: -scores[n])
@@ -99,6 +102,7 @@ class Race:
             engine=self.job.engine,
             seconds=max(each.seconds for each in setbacks),
             states=None,
+            diagnostics=tuple(error for each in setbacks for error in each.diagnostics),
             reason="\n".join(f"{', '.join(names)}: {reason}" for reason, names in engines.items()),
             _failure=next((each._failure for each in present if each._failure), None),
         )

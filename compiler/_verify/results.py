@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from humec._diagnostics.diagnostic import Diagnostic
     from humec._ir.properties import Fairness
     from humec._verify.trace import Trace
 
@@ -22,7 +23,8 @@ class Result:
     reaches the cover, and `shortest` is true if no run with fewer cycles does. `fairness` is what a
     verdict on infinite runs assumed, and `notes` are any other limits to what it means.
     `assumptions` has, in words, all that a verdict on infinite runs takes for granted. A `holds`
-    is `vacuous` if what the check speaks of can never happen.
+    is `vacuous` if what the check speaks of can never happen. `diagnostics` are the proof
+    obligations that failed; one that is `violated` has those and a `reason`, but no trace.
     """
 
     file: str
@@ -39,6 +41,8 @@ class Result:
     notes: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     vacuous: bool = False
+    diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False)
+    _warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
     _allow_vacuous: bool = field(default=False, repr=False)
     _failure: Failure | None = field(default=None, repr=False)
 
@@ -66,4 +70,11 @@ class Result:
             "notes": list(self.notes),
             "shortest": self.shortest,
             "trace": None if self.trace is None else self.trace.to_json(),
+            **(_place(self.diagnostics[0]) if self.diagnostics else {}),
         }
+
+
+def _place(diagnostic: Diagnostic) -> dict[str, Any]:
+    labels = diagnostic.labels
+    line, column = diagnostic.source.position(labels[0].span.start) if labels else (None, None)
+    return {"line": line, "column": column, "code": diagnostic.code}

@@ -15,6 +15,7 @@ from humec._verify.job import Job
 from humec._verify.race import Race
 from humec._verify.resources import megabytes_of, megabytes_used, memory_share, out_of_memory
 from humec._verify.results import Result
+from humec._verify.sharing import Sharing
 
 if TYPE_CHECKING:
     from humec._api.design import Design
@@ -91,12 +92,13 @@ class Scheduler:
         self._settled: deque[tuple[Job, Result]] = deque()
         self._unprepared: dict[Design, str] = {}
         self._report = report
+        self._sharing = Sharing()
         for job in reversed(jobs):
             self.add(job)
 
     def add(self, job: Job) -> None:
         """At the front of the queue. It may be called between two `results`."""
-        race = Race(job, partial(self._report, job))
+        race = Race(job, partial(self._report, job), self._sharing)
         self._entries[race] = []
         self._enter(race, None)
         self._queue.rotate()
@@ -113,6 +115,7 @@ class Scheduler:
         finally:
             for search in [*self._running, *self._paused]:
                 self._end(search)
+            self._sharing.close()
             while self._ending:
                 self._receive()
                 self._abandon_stragglers()

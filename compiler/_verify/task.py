@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal, NamedTuple
 
-from humec._diagnostics.diagnostic import HumecError
+from humec._diagnostics.diagnostic import Diagnostic, HumecError
 from humec._ir.properties import Check
 from humec._pipeline.compilation import Compilation
 from humec._verify.brake import Brake
@@ -28,13 +28,16 @@ class LimitReached(HumecError):
 
 
 class Tool(NamedTuple):
-    """An external program. `find` gives its path, or None; `install` says how to get it."""
+    """An external program. `find` gives its path, or None; `install` says how to get it.
+
+    `version_arguments` make it print its version, or are a function from its path to its version.
+    """
 
     name: str
     purpose: str
     install: str
     find: Callable[[], str | None]
-    version_arguments: tuple[str, ...]
+    version_arguments: tuple[str, ...] | Callable[[str], str | None]
 
 
 @dataclass
@@ -96,6 +99,9 @@ class Answer(NamedTuple):
 
     A run that was `found` has a step for each cycle. If it is infinite, the steps from position
     `loop` on repeat for ever. `shortest` is true if no finite run with fewer cycles exists.
+
+    A prover has `diagnostics`: warnings, and errors that take the place of a run. Its proof is
+    `vacuous` if the assumptions contradict each other, and then `reason` says where.
     """
 
     status: Literal["none", "found", "unknown"]
@@ -104,3 +110,5 @@ class Answer(NamedTuple):
     states: int | None = None
     reason: str | None = None
     shortest: bool = False
+    diagnostics: Sequence[Diagnostic] = ()
+    vacuous: bool = False

@@ -34,7 +34,7 @@ def ghost_premises(design: Design) -> list[Premise]:
             f"the ghost `{each.name}` is never updated",
             each.span,
         )
-        for each in design.network.ghosts
+        for each in (design.network.ghosts if design._has_network else ())
     ]
 
 
@@ -88,7 +88,7 @@ class Vacuity:
             for premise, reason in self.doubtful(job, premises)
         ]
         notes = (*result.notes, *dict.fromkeys(empty or doubts))
-        return replace(result, vacuous=bool(empty), notes=notes)
+        return replace(result, vacuous=result.vacuous or bool(empty), notes=notes)
 
     def warnings(self, job: Job) -> Iterator[Diagnostic]:
         for premise in self.impossible(job, job.check.premises):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -9,19 +10,49 @@ from typing import NamedTuple
 from humec._diagnostics.render import printable
 from humec.passes._boogie import tree as t
 
-_Line = tuple[str, int | None]
+
+class _Assumed(NamedTuple):
+    """Marks the line where a loop assumes an invariant that is checked elsewhere."""
+
+    obligation: int
+
+
+_Line = tuple[str, int | _Assumed | t.Procedure | None]
 
 
 class Printed(NamedTuple):
     text: str
     obligations: dict[int, int]
     """The obligation on each line that has one. Lines count from 1, as in Boogie's messages."""
+    invariants: dict[int, list[int]]
+    """For each obligation that is a loop invariant, the lines from which it is assumed."""
+    procedures: list[tuple[int, str]]
+    """The first line and the name of each."""
+
+    def procedure_at(self, line: int) -> str:
+        return self.procedures[self._next_procedure(line) - 1][1]
+
+    def end_of_procedure(self, line: int) -> int:
+        position = self._next_procedure(line)
+        is_last = position == len(self.procedures)
+        return max(self.obligations) + 1 if is_last else self.procedures[position][0]
+
+    def _next_procedure(self, line: int) -> int:
+        return bisect_right(self.procedures, line, key=lambda each: each[0])
 
 
 def render(declarations: Iterable[t.Declaration]) -> Printed:
     lines = [line for each in declarations for line in _declaration(each)]
-    found = {number: line[1] for number, line in enumerate(lines, 1) if line[1] is not None}
-    return Printed("".join(f"{text}\n" for text, _ in lines), found)
+    printed = Printed("".join(f"{text}\n" for text, _ in lines), {}, {}, [])
+    for number, (_, mark) in enumerate(lines, 1):
+        match mark:
+            case int():
+                printed.obligations[number] = mark
+            case _Assumed(obligation):
+                printed.invariants.setdefault(obligation, []).append(number)
+            case t.Procedure():
+                printed.procedures.append((number, mark.name))
+    return printed
 
 
 def _typed(names: Sequence[t.Typed]) -> str:
@@ -51,7 +82,7 @@ def _declaration(node: t.Declaration) -> Iterator[_Line]:
                 None,
             )
         case t.Procedure():
-            yield f"procedure {node.name}({_typed(node.parameters)})", None
+            yield f"procedure {node.name}({_typed(node.parameters)})", node
             yield from ((f"  requires {expression(each)};", None) for each in node.requires)
             if node.modifies:
                 yield f"  modifies {', '.join(node.modifies)};", None
@@ -69,7 +100,9 @@ def _statements(body: Iterable[t.Statement], indent: str) -> Iterator[_Line]:
                     (f"{indent}// {printable(line)}".rstrip(), None) for line in text.split("\n")
                 )
             case t.Assert(condition, obligation):
-                yield f"{indent}assert {expression(condition)};", obligation
+                # Boogie assumes what it has asserted, so one failure would hide the next.
+                check = f"assert {expression(condition)}; assume false;"
+                yield f"{indent}if (*) {{ {check} }}", obligation
             case t.Assume(condition):
                 yield f"{indent}assume {expression(condition)};", None
             case t.Assign(target, value):
@@ -84,13 +117,14 @@ def _statements(body: Iterable[t.Statement], indent: str) -> Iterator[_Line]:
                     yield from _statements(otherwise, indent + "  ")
                 yield f"{indent}}}", None
             case t.While(condition, invariants, inner):
+                checks = [each for each in invariants if isinstance(each, t.Assert)]
+                yield from _statements(checks, indent)
                 yield f"{indent}while ({_test(condition)})", None
                 for each in invariants:
-                    owed = each.obligation if isinstance(each, t.Assert) else None
-                    word = "free invariant" if owed is None else "invariant"
-                    yield f"{indent}  {word} {expression(each.condition)};", owed
+                    owed = _Assumed(each.obligation) if isinstance(each, t.Assert) else None
+                    yield f"{indent}  free invariant {expression(each.condition)};", owed
                 yield f"{indent}{{", None
-                yield from _statements(inner, indent + "  ")
+                yield from _statements([*inner, *checks], indent + "  ")
                 yield f"{indent}}}", None
 
 

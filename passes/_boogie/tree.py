@@ -84,7 +84,10 @@ class Comment(NamedTuple):
 
 
 class Assert(NamedTuple):
-    """Every proof obligation is one of these. `obligation` is its place in `Theory.obligations`."""
+    """Every proof obligation is one of these. `obligation` is its place in `Theory.obligations`.
+
+    Unlike Boogie's own `assert`, it is not assumed afterwards.
+    """
 
     condition: Expression
     obligation: int

@@ -1,0 +1,68 @@
+"""Boogie, on a design's Theory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from humec._diagnostics.diagnostic import Diagnostic
+from humec._hooks.components import Engine
+from humec._verify.sharing import SHARING
+from humec._verify.task import Answer, Task, Tool
+
+_KINDS = ("pre", "post", "obligation")
+_MOST_EXPLAINED = 5
+
+
+class BoogieEngine(Engine):
+    name = "boogie"
+    description = "Boogie and Z3, which prove contracts a piece at a time, with no search of runs"
+    _proves_obligations = True
+
+    def tools(self) -> Sequence[Tool]:
+        from humec.plugins.boogie.tools import boogie_tools
+
+        return boogie_tools()
+
+    def suitability(self, task: Task) -> float:
+        """One run answers for all of a design's contracts, so it goes first."""
+        return 0.95 if task.check.kind in _KINDS else 0
+
+    def solve(self, task: Task) -> Answer:
+        from humec.passes._boogie.theory import THEORY
+        from humec.plugins.boogie.prover import prove
+
+        theory = task.compilation[THEORY] if task.check.kind in _KINDS else None
+        if theory is None or task.check.name not in theory.needs:
+            return Answer("unknown", reason="boogie checks only contracts")
+        task.report("proving the obligations")
+        outcome = task.compilation[SHARING].once(theory, partial(prove, theory), task.budget)
+        needs, warnings = theory.needs[task.check.name], outcome.warnings
+        if failed := [outcome.failed[each] for each in needs if each in outcome.failed]:
+            if theory.is_exact:
+                reason = "\n".join(each.message for each in failed)
+                return Answer("found", reason=reason, diagnostics=(*failed, *warnings))
+            lead = "not proved, though no run may ever reach the values that break the proof"
+            return _unknown(lead, failed, warnings)
+        if causes := {outcome.doubtful[each]: None for each in needs if each in outcome.doubtful}:
+            lead = "its proof may lean on a loop invariant that fails"
+            place = _place(outcome.failed[next(iter(causes))])
+            return Answer("unknown", reason=f"{lead}, at {place}", diagnostics=warnings)
+        empty = next((outcome.vacuous[each] for each in needs if each in outcome.vacuous), None)
+        vacuity = f"{empty.message} ({_place(empty)})" if empty else None
+        return Answer("none", reason=vacuity, diagnostics=warnings, vacuous=bool(empty))
+
+
+def _unknown(lead: str, failed: Sequence[Diagnostic], warnings: Sequence[Diagnostic]) -> Answer:
+    lines = [lead]
+    for each in failed[:_MOST_EXPLAINED]:
+        details = [*(label.text for label in each.labels), each.fix]
+        lines += [f"{_place(each)}: {each.message}", *(f"  {text}" for text in details if text)]
+    if len(failed) > _MOST_EXPLAINED:
+        lines.append(f"and {len(failed) - _MOST_EXPLAINED:,} more")
+    return Answer("unknown", reason="\n".join(lines), diagnostics=(*failed, *warnings))
+
+
+def _place(diagnostic: Diagnostic) -> str:
+    source, labels = diagnostic.source, diagnostic.labels
+    return source.location(labels[0].span) if labels else source.name

@@ -1,0 +1,125 @@
+"""Running Boogie on a Theory, and what comes of each obligation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from humec._diagnostics.diagnostic import Diagnostic
+from humec._verify.process import Workspace
+from humec._verify.task import Budget, LimitReached, ToolError
+from humec.passes._boogie.printer import Printed, render
+from humec.passes._boogie.theory import Model, Theory
+from humec.passes._boogie.tree import Procedure
+from humec.plugins.boogie.output import FILE, read_failures
+from humec.plugins.boogie.tools import environment, find_boogie, find_z3
+
+# Boogie stops at five errors in a procedure unless told otherwise. `/infer:t` keeps Boogie 2 from
+# guessing loop invariants, which Boogie 3 does not do.
+_FLAGS = ("/errorLimit:1000000000", "/errorTrace:0", "/infer:t")
+
+
+class Outcome(NamedTuple):
+    """By obligation. One that is in neither `failed` nor `doubtful` is proved.
+
+    A `doubtful` one was proved from a loop invariant that failed, which is given. A `vacuous` one
+    shares its procedure with a contradiction, and `warnings` has each of those.
+    """
+
+    failed: Mapping[int, Diagnostic]
+    doubtful: Mapping[int, int]
+    vacuous: Mapping[int, Diagnostic]
+    warnings: Sequence[Diagnostic]
+
+
+class _NoModel(Mapping[str, str]):
+    """An empty model that notices being read."""
+
+    was_read = False
+
+    def __getitem__(self, name: str) -> str:
+        self.was_read = True
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        self.was_read = True
+        return iter(())
+
+    def __len__(self) -> int:
+        self.was_read = True
+        return 0
+
+
+def prove(theory: Theory, budget: Budget) -> Outcome:
+    printed = render(theory.declarations)
+    lines = _run(printed, budget)
+    failing = {printed.obligations[line] for line in lines}
+    doubtful = _doubtful(printed, failing)
+    contradictions: dict[str, Diagnostic] = {}
+    warnings: dict[int, Diagnostic] = {}
+    for line, number in printed.obligations.items():
+        obligation = theory.obligations[number]
+        if obligation.probe and number not in failing and number not in doubtful:
+            warnings[number] = obligation.explain({})
+            contradictions.setdefault(printed.procedure_at(line), warnings[number])
+    vacuous = {
+        number: contradictions[name]
+        for line, number in printed.obligations.items()
+        if (name := printed.procedure_at(line)) in contradictions
+    }
+    failed: dict[int, Diagnostic] = {}
+    curious: set[str] = set()
+    for line in sorted(lines):
+        number, model = printed.obligations[line], _NoModel()
+        if not theory.obligations[number].probe:
+            failed[number] = theory.obligations[number].explain(model)
+            if model.was_read:
+                curious.add(printed.procedure_at(line))
+    for number, values in _models(theory, curious, budget).items():
+        if number in failed:
+            failed[number] = theory.obligations[number].explain(values)
+    return Outcome(failed, doubtful, vacuous, list(warnings.values()))
+
+
+def _doubtful(printed: Printed, failing: set[int]) -> dict[int, int]:
+    """Boogie assumes a loop's invariants from its head on, whether or not they were proved."""
+    causes = {number: number for number in failing}
+    waiting = sorted(failing & printed.invariants.keys(), reverse=True)
+    while waiting:
+        invariant = waiting.pop()
+        for head in printed.invariants[invariant]:
+            for line in range(head, printed.end_of_procedure(head)):
+                number = printed.obligations.get(line)
+                if number is not None and number not in causes:
+                    causes[number] = causes[invariant]
+                    waiting += [number] * (number in printed.invariants)
+    return {number: cause for number, cause in causes.items() if number not in failing}
+
+
+def _models(theory: Theory, procedures: set[str], budget: Budget) -> dict[int, Model]:
+    """A run of its own, so that no verdict is lost if Boogie cannot read the solver's model."""
+    if procedures:
+        printed = render(
+            each
+            for each in theory.declarations
+            if not isinstance(each, Procedure) or each.name in procedures
+        )
+        with suppress(ToolError, LimitReached):
+            models = _run(printed, budget, "/mv:-")
+            return {printed.obligations[line]: model for line, model in models.items()}
+    return {}
+
+
+def _run(printed: Printed, budget: Budget, *flags: str) -> dict[int, Model]:
+    boogie, z3 = find_boogie(), find_z3()
+    assert boogie
+    assert z3
+    lines: list[str] = []
+    with Workspace() as workspace:
+        workspace.write(FILE, printed.text)
+        command = [boogie, *_FLAGS, f"/proverOpt:PROVER_PATH={z3}", *flags, FILE]
+        finished = workspace.run(command, budget, lines.append, environment(boogie))
+    if finished.status:
+        raise finished.failure()
+    return read_failures(lines, printed)

@@ -1,0 +1,51 @@
+"""A front end with no network, whose program is a Theory that a test gives it."""
+
+from humec._diagnostics.diagnostic import Diagnostic, Label
+from humec._diagnostics.source import Span
+from humec._ir.properties import Check
+from humec.hooks import CHECKS, Frontend, Loaded, hookimpl
+from humec.passes._boogie import tree as t
+from humec.passes._boogie.theory import THEORY, Obligation, Theory
+
+
+def procedure(name, *body, parameters=(), variables=()):
+    return t.Procedure(name, parameters, variables, body)
+
+
+def source_for(count):
+    """Obligation N is on line N + 1."""
+    return "".join(f"claim {number:04}\n" for number in range(count))
+
+
+class Theories(Frontend):
+    """The checks are `o0`, `o1`... With `values`, each message lists those in its model."""
+
+    name = "theories"
+    suffixes = (".theory",)
+
+    def __init__(self, declarations, probes=(), values=(), is_exact=True, needs=None):
+        self.declarations, self.probes, self.values = declarations, probes, values
+        self.is_exact, self.needs = is_exact, needs
+
+    @hookimpl
+    def humec_frontends(self):
+        return [self]
+
+    def load(self, source, options):
+        numbers = range(source.text.count("\n"))
+        obligations = [self._obligation(source, number) for number in numbers]
+        needs = self.needs or {f"o{n}": [n] for n in numbers if n not in self.probes}
+        checks = tuple(Check(name, "obligation") for name in needs)
+        theory = Theory(self.declarations, obligations, needs, self.is_exact)
+        return Loaded({THEORY: theory, CHECKS: checks})
+
+    def _obligation(self, source, number):
+        is_probe = number in self.probes
+
+        def explain(model):
+            values = "".join(f" {name}={model.get(name)}" for name in self.values)
+            code, message = ("W0401", "contradiction") if is_probe else ("E0402", "broken" + values)
+            label = Label(Span(11 * number + 6, 11 * number + 10), "<here>")
+            return Diagnostic(code, message, source, (label,))
+
+        return Obligation(explain, is_probe)
