@@ -13,7 +13,7 @@ from humec._diagnostics.source import Source, Span
 from humec._hooks.components import LoadOptions
 from humec._hooks.registry import Registry
 from humec._ir.network import Network, Schedule
-from humec._pipeline.compilation import Compilation
+from humec._pipeline.compilation import Compilation, NotGiven
 from humec._pipeline.keys import NETWORK
 
 MAX_SOURCE_CHARACTERS = 64 * 2**20
@@ -46,7 +46,7 @@ class Design:
 
     def _require_network(self, feature: str) -> None:
         if not self._has_network:
-            raise UsageError(f"{feature} needs boxes and wires, and {self.source.name} has none")
+            raise UsageError(f"{feature} needs a network of boxes, and {self.source.name} has none")
 
     def lint(self) -> list[Diagnostic]:
         """What `humec check` reports: `warnings`, and those that take longer to find."""
@@ -58,7 +58,12 @@ class Design:
         return self._emit(backend, with_options(self._compilation, component, options))
 
     def _emit(self, name: str, compilation: Compilation) -> str | bytes:
-        return emit(self._registry, name, compilation, self.source)
+        try:
+            return emit(self._registry, name, compilation, self.source)
+        except NotGiven as error:
+            if error.key is NETWORK:
+                self._require_network(f"the back end `{name}`")
+            raise
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The source is far smaller than what is made of it, and all of that can be made again.

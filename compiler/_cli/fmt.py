@@ -40,10 +40,17 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     codes = []
     for path in [path for name in arguments.files for path in _programs(name)]:
         try:
+            _require_hume(path, registry)
             codes.append(_format(path, arguments.check))
         except HumecError as error:
             codes.append(report(error))
     return worst_exit_code(codes)
+
+
+def _require_hume(path: str, registry: Registry) -> None:
+    for frontend in registry.frontends.all():
+        if frontend.name != "hume" and Path(path).suffix.lower() in frontend.suffixes:
+            raise UsageError(f"`fmt` formats only Hume, and {path} is {frontend.name}")
 
 
 def _programs(name: str) -> list[str]:

@@ -40,6 +40,12 @@ Listener = Callable[[Pass[Any], float], None]
 """Told of each pass that has run, and its seconds."""
 
 
+class NotGiven(UsageError):
+    def __init__(self, key: Key[Any]) -> None:
+        super().__init__(f"this needs `{key.name}`, which no pass gives for this kind of program")
+        self.key = key
+
+
 class Compilation:
     """One program's values, made on demand. Threads may share it."""
 
@@ -75,9 +81,7 @@ class Compilation:
     def _make(self, key: Key[T]) -> T:
         if key not in self._passes:
             if key.default is None:
-                raise UsageError(
-                    f"this needs `{key.name}`, which no pass gives for this kind of program"
-                )
+                raise NotGiven(key)
             return key.default
         self._closure([key])  # A circle of needs is an error there, not an endless recursion here.
         step: Pass[T] = self._passes[key]

@@ -54,8 +54,10 @@ def read_failures(lines: Iterable[str], printed: Printed) -> dict[int, Model]:
     if summary and re.search("time out|out of (resource|memory)|inconclusive", summary[3]):
         raise LimitReached(f"Boogie gave up: {summary[3].lstrip(', ')}")
     if strange or not summary or summary[3]:
-        said = [each[:300] for each in strange[:_LINES_SHOWN]] or [summary and summary[0]]
-        raise ToolError("\n".join(["boogie printed something unexpected", *filter(None, said)]))
+        said = strange[:_LINES_SHOWN] or [summary[0] if summary else "it ended with no summary"]
+        raise ToolError(
+            "\n".join(["boogie printed something unexpected", *(s[:300] for s in said)])
+        )
     verified = len(printed.procedures) - len(set(map(printed.procedure_at, failures)))
     if (int(summary[1]), int(summary[2])) != (verified, errors):
         raise ToolError(f"boogie's summary does not account for every procedure\n{summary[0]}")

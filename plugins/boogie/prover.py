@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
 
 from humec._diagnostics.diagnostic import Diagnostic
 from humec._verify.process import Workspace
 from humec._verify.task import Budget, LimitReached, ToolError
+from humec.passes._boogie import tree as t
 from humec.passes._boogie.printer import Printed, render
 from humec.passes._boogie.theory import Model, Theory
-from humec.passes._boogie.tree import Procedure
 from humec.plugins.boogie.output import FILE, read_failures
 from humec.plugins.boogie.tools import environment, find_boogie, find_z3
 
@@ -101,14 +102,29 @@ def _models(theory: Theory, procedures: set[str], budget: Budget) -> dict[int, M
     """A run of its own, so that no verdict is lost if Boogie cannot read the solver's model."""
     if procedures:
         printed = render(
-            each
+            each._replace(body=_visible(each.body)) if isinstance(each, t.Procedure) else each
             for each in theory.declarations
-            if not isinstance(each, Procedure) or each.name in procedures
+            if not isinstance(each, t.Procedure) or each.name in procedures
         )
         with suppress(ToolError, LimitReached):
             models = _run(printed, budget, "/mv:-")
             return {printed.obligations[line]: model for line, model in models.items()}
     return {}
+
+
+def _visible(body: Sequence[t.Statement]) -> list[t.Statement]:
+    """Boogie substitutes a plain name or literal for its copy, which then has no value to show."""
+    found = []
+    for node in body:
+        match node:
+            case t.Assign(str(), str() | int() | Fraction() | t.Bits() as value):
+                node = node._replace(value=t.Conditional(True, value, value))
+            case t.If(condition, then, otherwise):
+                node = t.If(condition, _visible(then), _visible(otherwise))
+            case t.While(condition, invariants, inner):
+                node = t.While(condition, invariants, _visible(inner))
+        found.append(node)
+    return found
 
 
 def _run(printed: Printed, budget: Budget, *flags: str) -> dict[int, Model]:

@@ -1,0 +1,103 @@
+"""The engine, with the real Boogie."""
+
+import random
+from fractions import Fraction
+
+import pytest
+
+import humec
+from humec.passes._boogie import tree as t
+from support.theories import Theories, procedure, source_for
+
+
+def verify(count, declarations, **settings):
+    plugins = [Theories(declarations, **settings)]
+    design = humec.loads(source_for(count), "a.theory", plugins=plugins)
+    return {result.name: result for result in humec.verify(design)}
+
+
+def equal(left, right):
+    return t.Binary(left, "==", right)
+
+
+@pytest.fixture(scope="module")
+def results():
+    small = t.Binary("n", "<", 3)
+    step = t.Assign("n", t.Binary("n", "+", 1))
+    counter = {"variables": [("n", "int")]}
+
+    def counting(invariants, *after):
+        return [t.Assign("n", 0), t.While(small, invariants, [step]), *after]
+
+    bounded = t.Assert(t.Binary("n", "<=", 3), 3)
+    declarations = [
+        procedure("hiding", t.Assert(False, 0), t.Assert(False, 1), t.Assert(True, 2)),
+        procedure("good", *counting([bounded], t.Assert(equal("n", 3), 4)), **counter),
+        procedure("lost", *counting([t.Assert(small, 5)], t.Assert(False, 6)), **counter),
+        procedure("entry", t.While(None, [t.Assert(False, 7), t.Assert(False, 8)], [])),
+        procedure("empty", t.Assume(False), t.Assert(False, 9), t.Assert(False, 10)),
+        procedure("probed", t.Assert(False, 11), t.Assert(False, 12), t.Assert(True, 13)),
+        procedure("nothing"),
+    ]
+    return verify(14, declarations, probes=[9, 11])
+
+
+def verdicts(results, *numbers):
+    return [results[f"o{number}"].verdict for number in numbers]
+
+
+def test_a_failure_hides_no_later_one(results):
+    assert verdicts(results, 0, 1, 2) == ["violated", "violated", "holds"]
+    assert verdicts(results, 7, 8) == ["violated", "violated"]
+
+
+def test_an_invariant_is_assumed_after_its_loop(results):
+    assert verdicts(results, 3, 4) == ["holds", "holds"]
+
+
+def test_nothing_holds_by_an_invariant_that_fails(results):
+    assert verdicts(results, 5, 6) == ["violated", "unknown"]
+    assert "a.theory:6:7" in results["o6"].reason
+
+
+def test_a_contradiction_empties_only_its_own_procedure(results):
+    assert [name for name, each in results.items() if each.vacuous] == ["o10"]
+    assert results["o10"].exit_code == 3
+    assert verdicts(results, 12, 13) == ["violated", "holds"]
+
+
+def test_a_failure_is_explained_with_the_solvers_values():
+    wanted = {"i": -3, "r": Fraction(-1, 3), "w": t.Bits(200, 8), "b": True}
+    parameters = [("i", "int"), ("r", "real"), ("w", "bv8"), ("b", "bool")]
+
+    def failing(name, number, **changes):
+        return procedure(
+            name,
+            *(t.Assume(equal(*each)) for each in (wanted | changes).items()),
+            t.Assign("copy", "i"),
+            t.Assign("five", t.Bits(5, 3)),
+            t.Assert(False, number),
+            parameters=parameters,
+            variables=[("copy", "int"), ("five", "bv3")],
+        )
+
+    names = [*wanted, "copy", "five"]
+    results = verify(2, [failing("p", 0), failing("q", 1, i=4)], values=names)
+    assert results["o0"].reason == "broken i=-3 r=-1/3 w=200 b=true copy=-3 five=5"
+    assert results["o1"].reason == "broken i=4 r=-1/3 w=200 b=true copy=4 five=5"
+
+
+def test_every_failure_among_many_is_found():
+    chance = random.Random(0)
+    bounds = [chance.randrange(20) for _ in range(120)]
+    claims = [t.Assert(t.Binary("x", ">=", bound), n) for n, bound in enumerate(bounds)]
+    given = t.Assume(t.Binary("x", ">=", 10))
+    results = verify(120, [procedure("p", given, *claims, parameters=[("x", "int")])])
+    expected = ["holds" if bound <= 10 else "violated" for bound in bounds]
+    assert verdicts(results, *range(120)) == expected
+
+
+def test_a_theory_that_boogie_refuses_proves_nothing():
+    [result] = verify(1, [procedure("p", t.Assert("undeclared", 0))]).values()
+    assert (result.verdict, result.exit_code) == ("unknown", 4)
+    assert "undeclared" in result.reason
