@@ -30,6 +30,7 @@ benchmarks: .venv/installed-for-benchmarks
 tables: .venv/installed
 	$(BIN)/python -m humec._syntax.tables
 	$(BIN)/python -m humec._claims.tables
+	$(BIN)/python -m humec.plugins.harpo.grammar
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -7,6 +7,11 @@ __all__: list[str] = []
 
 
 @hookimpl
+def humec_frontends() -> list[Lazy]:
+    return [Lazy("harpo", "humec.plugins.harpo.frontend:HarpoFrontend")]
+
+
+@hookimpl
 def humec_engines() -> list[Lazy]:
     return [
         Lazy("abc", "humec.plugins.abc.engine:AbcEngine"),

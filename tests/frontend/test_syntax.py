@@ -7,11 +7,14 @@ from hypothesis import strategies as st
 import humec
 from humec._claims.grammar import grammar as claim_grammar
 from humec._syntax.parser import grammar
+from humec.plugins.harpo.grammar import grammar as harpo_grammar
 from support.processes import PROGRAMS, program
 from support.running import command, errors, one_box, outputs
 
 
-@pytest.mark.parametrize("grammar", [grammar, claim_grammar], ids=["hume", "claims"])
+@pytest.mark.parametrize(
+    "grammar", [grammar, claim_grammar, harpo_grammar], ids=["hume", "claims", "harpo"]
+)
 def test_the_grammar_has_no_conflicts_and_its_saved_tables_are_fresh(grammar):
     tables = grammar.build_tables()
     assert tables["conflicts"] == []

@@ -1,0 +1,276 @@
+"""Resolving and typing expressions and permission maps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+from humec import Label, Span
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.grammar import Node
+from humec.plugins.harpo.lexer import SPELLINGS, number
+from humec.plugins.harpo.problems import (
+    GHOST,
+    MISUSE,
+    NAME,
+    TYPE,
+    AlreadyReported,
+    Mistake,
+    unknown,
+)
+from humec.plugins.harpo.scope import BROKEN, PENDING, Scope
+from humec.plugins.harpo.typing_rules import SCALARS, balance, coerce, kind_of, mismatch, spell
+
+
+class Place(NamedTuple):
+    """What an expression may mention where it stands."""
+
+    real: str | None = None  # what it decides, if ghosts may not
+    primes: bool = False
+    outputs: bool = True
+    before: Span | None = None  # the declaration that it initialises
+
+
+SPECIFICATION = Place()
+
+
+class Expressions:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.ghost_uses = 0
+        self.local_uses: list[ir.Name] = []
+
+    def typed(self, node: Node, wanted: ir.Scalar, place: Place) -> ir.Expr:
+        return coerce(self.check(node, place), wanted)
+
+    def conditions(self, nodes: Iterable[Node], place: Place) -> tuple[ir.Expr, ...]:
+        checked = []
+        for node in nodes:
+            with self.scope.problems.noting():
+                checked.append(self.typed(node, ir.BOOL, place))
+        return tuple(checked)
+
+    def check(self, node: Node, place: Place) -> ir.Expr:
+        checked: ir.Expr = getattr(self, f"_{node.kind}")(node, place)
+        return checked
+
+    def object(self, node: Node, place: Place) -> tuple[ir.Expr, str]:
+        value = self.check(node, place)
+        if not isinstance(value.type, ir.ObjectType):
+            raise mismatch("an object", value)
+        return value, value.type.name
+
+    def _ghost(self, what: str, span: Span, place: Place) -> None:
+        self.ghost_uses += 1
+        if place.real:
+            raise Mistake(GHOST, f"{what} is ghost, so it cannot decide {place.real}", span)
+
+    def _use(self, variable: ir.Variable, span: Span, place: Place, own: bool) -> None:
+        name, declared = f"`{variable.name}`", Label(variable.span, "declared here")
+        if variable.type == BROKEN:
+            raise AlreadyReported
+        is_later = place.before is not None and own and variable.span >= place.before
+        if is_later or variable.type == PENDING:
+            raise Mistake(NAME, f"{name} is used before it has a value", span, see=declared)
+        if variable.kind == "out" and not place.outputs:
+            raise Mistake(MISUSE, f"{name} is an `out` parameter, and has no value yet", span)
+        if variable.ghost:
+            self._ghost(name, span, place)
+
+    def _name(self, node: Node, place: Place) -> ir.Expr:
+        variable = self.scope.variable(node.parts[0])
+        self._use(variable, node.span, place, variable.owner == self.scope.owner)
+        if variable.kind == "field":
+            return ir.Field(self.scope.this(node.span), variable, variable.type, node.span)
+        name = ir.Name(variable, variable.type, node.span)
+        if variable.kind in ("local", "out"):
+            self.local_uses.append(name)
+        return name
+
+    def _this(self, node: Node, place: Place) -> ir.Expr:
+        return self.scope.this(node.span)
+
+    def _field(self, node: Node, place: Place) -> ir.Expr:
+        holder, owner = self.object(node.parts[0], place)
+        variable = self.scope.field(owner, node.parts[1])
+        self._use(variable, node.span, place, isinstance(holder, ir.This))
+        return ir.Field(holder, variable, variable.type, node.span)
+
+    def _index(self, node: Node, place: Place) -> ir.Expr:
+        array = self.check(node.parts[0], place)
+        if not isinstance(array.type, ir.ArrayType):
+            raise mismatch("an array", array)
+        position = self.typed(node.parts[1], ir.INT, place)
+        return ir.Index(array, position, array.type.element, node.span)
+
+    def _length(self, node: Node, place: Place) -> ir.Expr:
+        array = self.check(node.parts[0], place)
+        if not isinstance(array.type, ir.ArrayType):
+            raise mismatch("an array", array)
+        return ir.Length(array, ir.INT, node.span)
+
+    def _primed(self, node: Node, place: Place) -> ir.Expr:
+        if not place.primes:
+            raise Mistake(MISUSE, "a prime is allowed only in a `post`", node.span)
+        operand = self.check(node.parts[0], place)
+        return ir.Primed(operand, operand.type, node.span)
+
+    def _group(self, node: Node, place: Place) -> ir.Expr:
+        return self.check(node.parts[0], place)._replace(span=node.span)
+
+    def _number(self, node: Node, place: Place) -> ir.Expr:
+        value = number(node.parts[0])
+        return ir.Value(value, ir.INT if isinstance(value, int) else ir.REAL, node.span)
+
+    def _truth(self, node: Node, place: Place) -> ir.Expr:
+        return ir.Value(node.parts[0].type == "TRUE", ir.BOOL, node.span)
+
+    def _not(self, node: Node, place: Place) -> ir.Expr:
+        return ir.Unary("not", self.typed(node.parts[0], ir.BOOL, place), ir.BOOL, node.span)
+
+    def _negate(self, node: Node, place: Place) -> ir.Expr:
+        operand = self.check(node.parts[0], place)
+        return ir.Unary("-", operand, balance(operand, operand)[2], node.span)
+
+    def _arithmetic(self, node: Node, place: Place) -> ir.Expr:
+        operator = SPELLINGS[node.parts[1].type].split()[0]
+        left, right = (self.check(each, place) for each in node.parts[::2])
+        if only := {"/": ir.REAL, "div": ir.INT, "mod": ir.INT}.get(operator):
+            left, right = coerce(left, only), coerce(right, only)
+        return ir.Binary(operator, *balance(left, right), node.span)
+
+    def _logic(self, node: Node, place: Place) -> ir.Expr:
+        operator = SPELLINGS[node.parts[1].type].split()[0]
+        left, right = (self.check(each, place) for each in node.parts[::2])
+        for each in (left, right):
+            if each.type != ir.BOOL:
+                fix = '`<=` means "follows from"; write `_<` for "at most"'
+                raise mismatch("`Bool`", each, fix if operator == "<=" else None)
+        if operator == "<=":
+            operator, left, right = "=>", right, left
+        return ir.Binary(operator, left, right, ir.BOOL, node.span)
+
+    def _chain(self, node: Node, place: Place) -> ir.Expr:
+        links = []
+        while node.kind == "chain":
+            links.append(node)
+            node = node.parts[0]
+        left, comparisons = self.check(node, place), []
+        for link in reversed(links):
+            right = self.check(link.parts[2], place)
+            comparisons.append(_compare(SPELLINGS[link.parts[1].type].split()[0], left, right))
+            left = right
+        return reduce(_both, comparisons)
+
+    def _as(self, node: Node, place: Place) -> ir.Expr:
+        operand, name = self.check(node.parts[0], place), node.parts[1]
+        if name.value not in SCALARS:
+            raise unknown("there is no type of number", name.value, name.span, SCALARS)
+        wanted = SCALARS[name.value]
+        if wanted == ir.PERM:
+            self._ghost("`Perm`", name.span, place)
+        if (kind_of(operand.type), kind_of(wanted)) == ("real", "int"):
+            raise Mistake(TYPE, f"a real cannot be converted to {spell(wanted)}", node.span)
+        value = coerce(operand, wanted)
+        return value if wanted == ir.BOOL else ir.Convert(value, wanted, node.span)
+
+    def _forall(self, node: Node, place: Place) -> ir.Expr:
+        self._ghost("`forall`", node.span, place)
+        names, *ranges, last = node.parts
+        guards: list[ir.Expr] = []
+        bounds = [self._bounds(each, place) for each in ranges if each.kind in ("below", "through")]
+        with self.scope.nested():
+            variables = tuple(self.scope.bind(name) for name in names)
+            for low, high in bounds:
+                for variable in variables:
+                    index = ir.Name(variable, ir.INT, ranges[0].span)
+                    guards.append(_both(_compare("_<", low, index), _compare("<", index, high)))
+            if not bounds:
+                guards = [self.typed(each, ir.BOOL, place) for each in ranges]
+            body = self.typed(last, ir.BOOL, place)
+        if guards:
+            body = ir.Binary("=>", _all(guards), body, ir.BOOL, node.span)
+        return ir.Forall(variables, body, ir.BOOL, node.span)
+
+    def _bounds(self, node: Node, place: Place) -> tuple[ir.Expr, ir.Expr]:
+        low, high = (self.typed(each, ir.INT, place) for each in node.parts)
+        if node.kind == "through":
+            high = ir.Binary("+", high, ir.Value(1, ir.INT, high.span), ir.INT, high.span)
+        return low, high
+
+    def _access(self, node: Node, place: Place) -> ir.Expr:
+        word, inner = node.parts
+        self._ghost(f"`{word.value}`", node.span, place)
+        locations = self._locations(inner, place)
+        return ir.CanAccess(word.type == "CANWRITE", locations, ir.BOOL, node.span)
+
+    def _held(self, node: Node, place: Place) -> ir.Expr:
+        self._ghost("`permission`", node.span, place)
+        location = self._locations(node.parts[0], place)
+        if isinstance(location, ir.LocationSet):
+            raise Mistake(TYPE, "`permission` takes one location, not an array", location.span)
+        return ir.PermissionOf(location, ir.PERM, node.span)
+
+    def _acc(self, node: Node, place: Place) -> ir.Expr:
+        self._ghost("`acc`", node.span, place)
+        return ir.Acc(self.permissions(node.parts[0], place), ir.BOOL, node.span)
+
+    def permissions(self, nodes: Iterable[Node], place: Place = SPECIFICATION) -> ir.PermissionMap:
+        checked = []
+        for node in nodes:
+            with self.scope.problems.noting():
+                locations = self._locations(node.parts[0], place)
+                amounts = [self.check(each, place) for each in node.parts[1:]]
+                amount = amounts[0] if amounts else ir.Value(1, ir.INT, node.span)
+                checked.append(ir.Permission(locations, coerce(amount, ir.REAL), node.span))
+        return tuple(checked)
+
+    def _locations(self, node: Node, place: Place) -> ir.Locations:
+        if node.kind != "set":
+            return _elements(self.check(node, place))
+        name, bounds, inner = node.parts
+        low, high = self._bounds(bounds, place)
+        with self.scope.nested():
+            variable = self.scope.bind(name)
+            return ir.LocationSet(variable, low, high, self._locations(inner, place), node.span)
+
+
+def _elements(value: ir.Expr) -> ir.Locations:
+    span = value.span
+    if isinstance(value.type, ir.ArrayType):
+        variable = ir.Variable("i", "bound", ir.INT, span, constant=True)
+        element = ir.Index(value, ir.Name(variable, ir.INT, span), value.type.element, span)
+        low, high = ir.Value(0, ir.INT, span), ir.Length(value, ir.INT, span)
+        return ir.LocationSet(variable, low, high, _elements(element), span)
+    if isinstance(value.type, ir.ObjectType):
+        raise mismatch("a location", value, "permissions are held on an object's fields")
+    if not isinstance(value, ir.Location):
+        raise Mistake(MISUSE, "a permission is on a location, so it takes no prime", span)
+    if not isinstance(value, ir.Index) and value.variable.constant:
+        message = f"`{value.variable.name}` never changes, so there are no permissions on it"
+        raise Mistake(MISUSE, message, span)
+    return value
+
+
+def _compare(operator: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    kind = kind_of(left.type)
+    if operator not in ("=", "~=") or kind not in ("bool", "object"):
+        left, right, _ = balance(left, right)
+    elif kind_of(right.type) != kind:
+        raise mismatch(spell(left.type), right)
+    return ir.Binary(operator, left, right, ir.BOOL, _across(left, right))
+
+
+def _both(left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    return ir.Binary("and", left, right, ir.BOOL, _across(left, right))
+
+
+def _all(conditions: list[ir.Expr]) -> ir.Expr:
+    """Balanced, so that it stays shallow."""
+    half = len(conditions) // 2
+    return _both(_all(conditions[:half]), _all(conditions[half:])) if half else conditions[0]
+
+
+def _across(left: ir.Expr, right: ir.Expr) -> Span:
+    return Span(min(left.span.start, right.span.start), max(left.span.end, right.span.end))

@@ -1,0 +1,22 @@
+"""The `harpo` front end. Every load imports this module, so the rest is imported on use."""
+
+from __future__ import annotations
+
+from humec import Source, UsageError
+from humec.hooks import CHECKS, Frontend, Loaded, LoadOptions
+
+
+class HarpoFrontend(Frontend):
+    name = "harpo"
+    description = "HARPO, verified with Boogie"
+    suffixes = (".harpo",)
+
+    def load(self, source: Source, options: LoadOptions) -> Loaded:
+        from humec.passes._boogie.theory import THEORY
+        from humec.plugins.harpo.boogie import translate
+        from humec.plugins.harpo.check import check
+
+        if options.defines or options.claims:
+            raise UsageError("`-D` and never claims apply to Hume, not to HARPO")
+        theory, checks = translate(check(source))
+        return Loaded({THEORY: theory, CHECKS: checks})

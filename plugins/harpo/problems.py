@@ -1,0 +1,71 @@
+"""The mistakes that a HARPO program can have, and how they are gathered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from humec import CompileError, Diagnostic, Label, Source, Span
+from humec._diagnostics.diagnostic import did_you_mean
+
+SYNTAX, LIMIT, NAME, TYPE, MISUSE, GHOST = "E0601", "E0602", "E0603", "E0604", "E0605", "E0606"
+
+MAX_CHARACTERS = 1_000_000
+MAX_NESTING = 100
+MAX_DIGITS = 100
+MAX_MISTAKES = 20
+
+
+class Mistake(Exception):
+    """Abandons the command, clause or declaration that is being checked."""
+
+    def __init__(
+        self, code: str, message: str, span: Span, fix: str | None = None, see: Label | None = None
+    ) -> None:
+        self.code = code
+        self.message = message
+        self.labels = (Label(span), see) if see else (Label(span),)
+        self.fix = fix
+
+
+class AlreadyReported(Exception):
+    """Abandons what depends on a declaration that was wrong."""
+
+
+def unknown(what: str, name: str, span: Span, known: Iterable[str]) -> Mistake:
+    return Mistake(NAME, f"{what} `{name}`", span, did_you_mean(name, known))
+
+
+def duplicate(name: str, span: Span, first: Span) -> Mistake:
+    return Mistake(NAME, f"`{name}` is declared twice", span, see=Label(first, "first here"))
+
+
+def too_deep(span: Span) -> Mistake:
+    message = f"this is nested more than {MAX_NESTING} levels deep"
+    return Mistake(LIMIT, message, span, "split it into parts")
+
+
+class Problems:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._found: list[Diagnostic] = []
+
+    def add(self, mistake: Mistake) -> None:
+        self._found.append(
+            Diagnostic(mistake.code, mistake.message, self._source, mistake.labels, mistake.fix)
+        )
+        if len(self._found) == MAX_MISTAKES:
+            self.stop_if_any()
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            self.add(mistake)
+        except AlreadyReported:
+            pass
+
+    def stop_if_any(self) -> None:
+        if self._found:
+            raise CompileError(sorted(self._found, key=lambda each: each.labels[0].span))

@@ -1,0 +1,95 @@
+"""What each name means at the place that is being checked."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from humec import Label, Span
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.lexer import Word
+from humec.plugins.harpo.problems import MISUSE, NAME, Mistake, Problems, duplicate, unknown
+
+PENDING = ir.ObjectType("<pending>")
+"""The type of a variable until its initialiser has been checked."""
+BROKEN = ir.ObjectType("<broken>")
+"""The type of a variable whose declaration is wrong."""
+
+Member = ir.Variable | ir.Method
+
+
+class Scope:
+    def __init__(self, problems: Problems) -> None:
+        self.problems = problems
+        self.classes: dict[str, ir.Class] = {}
+        self.members: dict[str, dict[str, Member]] = {}
+        self.globals: dict[str, ir.Variable] = {}
+        self.constants: dict[ir.Variable, int] = {}
+        self.owner: str | None = None
+        self._locals: ChainMap[str, ir.Variable] = ChainMap()
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self._locals = self._locals.new_child()
+        try:
+            yield
+        finally:
+            self._locals = self._locals.parents
+
+    def add_local(self, name: Word, variable: ir.Variable) -> None:
+        if first := self._locals.maps[0].get(name.value):
+            self.problems.add(duplicate(name.value, name.span, first.span))
+        self._locals[name.value] = variable
+
+    def bind(self, name: Word) -> ir.Variable:
+        variable = ir.Variable(name.value, "bound", ir.INT, name.span, constant=True)
+        self.add_local(name, variable)
+        return variable
+
+    def this(self, span: Span) -> ir.This:
+        if self.owner is None:
+            raise Mistake(NAME, "there is no `this` outside a class", span)
+        return ir.This(ir.ObjectType(self.owner), span)
+
+    def variable(self, name: Word) -> ir.Variable:
+        tables = [self._locals, *self._tables(self.owner), self.globals]
+        found = next((table[name.value] for table in tables if name.value in table), None)
+        if found is None:
+            known = (each for table in tables for each in table)
+            raise unknown("there is no variable", name.value, name.span, known)
+        return _as_variable(found, name)
+
+    def field(self, owner: str, name: Word) -> ir.Variable:
+        return _as_variable(self._member(owner, name, "field"), name)
+
+    def method(self, owner: str, name: Word) -> ir.Method:
+        found = self._member(owner, name, "method")
+        if not isinstance(found, ir.Method):
+            raise Mistake(NAME, f"`{name.value}` is a field, not a method", name.span)
+        return found
+
+    def _member(self, owner: str, name: Word, what: str) -> Member:
+        tables = self._tables(owner)
+        found = next((table[name.value] for table in tables if name.value in table), None)
+        if found is None:
+            known = (each for table in tables for each in table)
+            raise unknown(f"`{owner}` has no {what}", name.value, name.span, known)
+        if not found.public and found.owner != self.owner:
+            message = f"`{name.value}` is private to `{found.owner}`"
+            raise Mistake(MISUSE, message, name.span, see=Label(found.span, "declared here"))
+        return found
+
+    def _tables(self, owner: str | None) -> list[dict[str, Member]]:
+        """A class declares again all that it implements, but an interface inherits."""
+        if owner is None:
+            return []
+        declared = self.classes[owner]
+        inherited = declared.supertypes if declared.interface else ()
+        return [self.members[each] for each in (owner, *inherited)]
+
+
+def _as_variable(found: Member, name: Word) -> ir.Variable:
+    if isinstance(found, ir.Method):
+        raise Mistake(NAME, f"`{name.value}` is a method, so it has no value", name.span)
+    return found

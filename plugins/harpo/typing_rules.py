@@ -1,0 +1,110 @@
+"""The rules about types, and the values of constant expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.problems import TYPE, Mistake
+
+SCALARS = {
+    **{f"Int{bits}": ir.Scalar("int", bits) for bits in (8, 16, 32, 64)},
+    **{f"Real{bits}": ir.Scalar("real", bits) for bits in (16, 32, 64)},
+    "Bool": ir.BOOL,
+    "Perm": ir.PERM,
+}
+SCALARS |= {name.lower(): scalar for name, scalar in SCALARS.items()}
+_LARGEST_FOLDED = 2**128
+
+
+def kind_of(type_: ir.Type) -> str:
+    """One of int, real, bool, object and array."""
+    if isinstance(type_, ir.Scalar):
+        return "real" if type_.kind == "perm" else type_.kind
+    return "object" if isinstance(type_, ir.ObjectType) else "array"
+
+
+def innermost(type_: ir.Type) -> ir.Type:
+    return innermost(type_.element) if isinstance(type_, ir.ArrayType) else type_
+
+
+def spell(type_: ir.Type) -> str:
+    lengths = ""
+    while isinstance(type_, ir.ArrayType):
+        lengths += f"[{'...' if type_.size is None else type_.size}]"
+        type_ = type_.element
+    if isinstance(type_, ir.ObjectType):
+        return f"`{type_.name}{lengths}`"
+    if type_ in (ir.INT, ir.REAL):
+        return "an integer" if type_ == ir.INT else "a real"
+    return f"`{type_.kind.title()}{type_.bits or ''}{lengths}`"
+
+
+def mismatch(wanted: str, found: ir.Expr, fix: str | None = None) -> Mistake:
+    return Mistake(TYPE, f"expected {wanted}, but this is {spell(found.type)}", found.span, fix)
+
+
+def coerce(value: ir.Expr, wanted: ir.Scalar) -> ir.Expr:
+    """Integers widen to reals. Whether a value fits its bits is for the verifier to prove."""
+    kinds = kind_of(value.type), kind_of(wanted)
+    if kinds == ("int", "real"):
+        if isinstance(value, ir.Value):
+            return ir.Value(Fraction(value.value), ir.REAL, value.span)
+        return ir.Convert(value, ir.REAL, value.span)
+    if kinds[0] != kinds[1]:
+        divides = kinds[1] == "int" and isinstance(value, ir.Binary) and value.operator == "/"
+        raise mismatch(spell(wanted), value, "`div` divides integers" if divides else None)
+    return value
+
+
+def balance(left: ir.Expr, right: ir.Expr) -> tuple[ir.Expr, ir.Expr, ir.Scalar]:
+    """Two numbers, as the same kind of number."""
+    for each in (left, right):
+        if kind_of(each.type) not in ("int", "real"):
+            raise mismatch("a number", each)
+    common = ir.INT if kind_of(left.type) == kind_of(right.type) == "int" else ir.REAL
+    return coerce(left, common), coerce(right, common), common
+
+
+def same(given: ir.Type, wanted: ir.Type, constants: Mapping[ir.Variable, int]) -> bool:
+    """Arrays are the same only if their lengths are known to be."""
+    if isinstance(given, ir.ArrayType) and isinstance(wanted, ir.ArrayType):
+        equally_long = given.size is not None and given.size == fold(wanted.length, constants)
+        return equally_long and same(given.element, wanted.element, constants)
+    return given == wanted
+
+
+def fold(value: ir.Init, constants: Mapping[ir.Variable, int]) -> int | None:
+    match value:
+        case ir.Value(value=int(known)) if not isinstance(known, bool):
+            return known
+        case ir.Name(variable=variable) | ir.Field(variable=variable):
+            return constants.get(variable)
+        case ir.Length(array=array) if isinstance(array.type, ir.ArrayType):
+            return array.type.size
+        case ir.Unary(operator="-", operand=operand):
+            return None if (inner := fold(operand, constants)) is None else -inner
+        case ir.Binary(operator=operator, left=left, right=right):
+            a, b = fold(left, constants), fold(right, constants)
+            if a is None or b is None or max(abs(a), abs(b)) > _LARGEST_FOLDED:
+                return None
+            results = {"+": a + b, "-": a - b, "*": a * b}
+            if a >= 0 and b > 0:
+                results |= {"div": a // b, "mod": a % b}
+            return results.get(operator)
+    return None
+
+
+def is_fixed(value: ir.Expr) -> bool:
+    """Whether it has one value throughout the life of `this`."""
+    match value:
+        case ir.Name(variable=variable):
+            return variable.constant and variable.kind == "global"
+        case ir.Field(object=ir.This(), variable=variable):
+            return variable.constant
+        case ir.Unary(operand=operand):
+            return is_fixed(operand)
+        case ir.Binary(left=left, right=right):
+            return is_fixed(left) and is_fixed(right)
+    return isinstance(value, ir.Value)

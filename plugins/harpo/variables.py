@@ -1,0 +1,240 @@
+"""Checking the declarations of variables and parameters: their types and initialisers."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from typing import Literal
+
+from humec import Label, Span
+from humec._diagnostics.diagnostic import plural
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.expressions import Expressions, Place
+from humec.plugins.harpo.grammar import Node, modifier
+from humec.plugins.harpo.lexer import Word
+from humec.plugins.harpo.problems import (
+    GHOST,
+    MAX_NESTING,
+    MISUSE,
+    TYPE,
+    AlreadyReported,
+    Mistake,
+    too_deep,
+    unknown,
+)
+from humec.plugins.harpo.scope import BROKEN, PENDING
+from humec.plugins.harpo.typing_rules import SCALARS, coerce, fold, innermost, is_fixed, same, spell
+
+
+def place_of(variable: ir.Variable) -> Place:
+    """Where a value for it stands."""
+    return Place(None if variable.ghost else f"`{variable.name}`, which is real")
+
+
+def is_ghost(location: ir.Expr) -> bool:
+    """A ghost name for a real object does not make its fields ghost."""
+    while isinstance(location, ir.Index):
+        location = location.array
+    return isinstance(location, ir.Name | ir.Field) and location.variable.ghost
+
+
+def check_count(
+    name: str, declared: Span, parameters: tuple[ir.Variable, ...], given: int, span: Span
+) -> None:
+    if given != len(parameters):
+        message = f"`{name}` takes {plural(len(parameters), 'argument')}, not {given}"
+        raise Mistake(TYPE, message, span, see=Label(declared, "declared here"))
+
+
+class Variables:
+    """A variable is created, then typed if it can be, then defined, so others can refer ahead."""
+
+    def __init__(self, expressions: Expressions) -> None:
+        self._expressions = expressions
+        self._scope = expressions.scope
+        self._made_by_new: set[ir.Variable] = set()
+
+    def create(self, node: Node, kind: Literal["global", "field", "local"]) -> ir.Variable:
+        words, storage, name, _, init = node.parts
+        private = modifier(words, "PRIVATE")
+        if (access := private or modifier(words, "PUBLIC")) and kind != "field":
+            message = f"only a member of a class can be `{access.value}`"
+            self._scope.problems.add(Mistake(MISUSE, message, access.span))
+        variable = ir.Variable(name.value, kind, PENDING, name.span, public=not private)
+        variable.owner = self._scope.owner if kind == "field" else None
+        variable.constant, variable.ghost = storage.type == "CONST", bool(modifier(words, "GHOST"))
+        if init and init.kind == "new":
+            self._made_by_new.add(variable)
+        return variable
+
+    def parameter(self, node: Node, of_class: bool) -> ir.Variable:
+        ghost, mode, name, annotation = node.parts
+        kind: Literal["field", "in", "out"] = "out" if mode.type == "OUT" else "in"
+        variable = ir.Variable(name.value, "field" if of_class else kind, BROKEN, name.span)
+        variable.owner = self._scope.owner if of_class else None
+        variable.constant, variable.ghost, variable.public = kind == "in", bool(ghost), True
+        with self._scope.problems.noting():
+            if mode.type == ("OUT" if of_class else "OBJ"):
+                message = f"a {'class' if of_class else 'method'} has no `{mode.value}` parameters"
+                raise Mistake(MISUSE, message, mode.span)
+            declared = self._type(annotation, place_of(variable))
+            if isinstance(declared, ir.Scalar) == (mode.type == "OBJ"):
+                message = f"an `{mode.value}` parameter cannot be {spell(declared)}"
+                fix = "a class takes objects and arrays as `obj`; other values go `in` or `out`"
+                raise Mistake(TYPE, message, annotation.span, fix)
+            self._set_type(variable, declared, declaration=False)
+        return variable
+
+    def give_type(self, variable: ir.Variable, node: Node) -> None:
+        *_, annotation, init = node.parts
+        if annotation or variable in self._made_by_new:
+            variable.type = BROKEN
+            with self._scope.problems.noting():
+                if annotation:
+                    self._set_type(variable, self._type(annotation, place_of(variable)))
+                else:
+                    self._set_type(variable, ir.ObjectType(self.class_named(init.parts[0]).name))
+
+    def define(self, variable: ir.Variable, node: Node) -> None:
+        init = node.parts[-1]
+        place = place_of(variable)._replace(
+            before=None if variable.kind == "local" else variable.span
+        )
+        with self._scope.problems.noting():
+            if variable.type == BROKEN:
+                raise AlreadyReported
+            if init is None:
+                fix = "add `:=` and a value"
+                raise Mistake(MISUSE, f"`{variable.name}` has no initial value", variable.span, fix)
+            wanted = None if variable.type == PENDING else variable.type
+            variable.init, found = self._init(init, wanted, place)
+            if wanted is None:
+                self._set_type(variable, found)
+            if (
+                variable.constant
+                and (known := fold(variable.init, self._scope.constants)) is not None
+            ):
+                self._scope.constants[variable] = known
+        if variable.type == PENDING:
+            variable.type = BROKEN
+
+    def _set_type(self, variable: ir.Variable, declared: ir.Type, declaration: bool = True) -> None:
+        if innermost(declared) == ir.PERM and not variable.ghost:
+            message = f"`{variable.name}` holds a `Perm`, so it must be `ghost`"
+            raise Mistake(GHOST, message, variable.span)
+        if _dimensions(declared) > MAX_NESTING:
+            raise too_deep(variable.span)
+        if variable.constant and declaration and not isinstance(declared, ir.Scalar):
+            message = f"a `const` is a number or a `Bool`, not {spell(declared)}"
+            raise Mistake(TYPE, message, variable.span, "declare it with `obj`")
+        variable.type = declared
+
+    def class_named(self, name: Word) -> ir.Class:
+        if name.value not in self._scope.classes:
+            known = [*self._scope.classes, *(each for each in SCALARS if each.istitle())]
+            raise unknown("there is no class or interface", name.value, name.span, known)
+        return self._scope.classes[name.value]
+
+    def _type(self, node: Node, place: Place) -> ir.Type:
+        name, dimensions = node.parts
+        if len(dimensions) > MAX_NESTING:
+            raise too_deep(node.span)
+        declared: ir.Type = SCALARS.get(name.value) or ir.ObjectType(self.class_named(name).name)
+        for each in reversed(dimensions):
+            declared = self._array(declared, self._expressions.typed(each.parts[0], ir.INT, place))
+        return declared
+
+    def _array(self, element: ir.Type, length: ir.Expr) -> ir.ArrayType:
+        size = fold(length, self._scope.constants)
+        if size is None and not is_fixed(length):
+            message = "a length may use only constants and the class's `in` parameters"
+            raise Mistake(TYPE, message, length.span)
+        if size is not None and size < 0:
+            raise Mistake(TYPE, f"an array cannot have {size} elements", length.span)
+        return ir.ArrayType(
+            element, length if size is None else ir.Value(size, ir.INT, length.span), size
+        )
+
+    def _init(self, node: Node, wanted: ir.Type | None, place: Place) -> tuple[ir.Init, ir.Type]:
+        if node.kind == "array":
+            return self._array_init(node, wanted, place)
+        if node.kind == "new":
+            new = self._new(node, place)
+            made = ir.ObjectType(new.class_name)
+            self._check_fits(made, wanted or made, node.span, {})
+            return new, wanted or made
+        value = self._expressions.check(node, place)
+        wanted = wanted or self._storage_for(value)
+        return self._convert(value, wanted, place, {}), wanted
+
+    def _storage_for(self, value: ir.Expr) -> ir.Type:
+        if value.type == ir.INT:
+            known = fold(value, self._scope.constants) or 0
+            return SCALARS["Int32" if -(2**31) <= known < 2**31 else "Int64"]
+        return SCALARS["Real64"] if value.type == ir.REAL else value.type
+
+    def _array_init(
+        self, node: Node, wanted: ir.Type | None, place: Place
+    ) -> tuple[ir.Init, ir.Type]:
+        name, written, inner = node.parts
+        if wanted and not isinstance(wanted, ir.ArrayType):
+            raise Mistake(TYPE, f"expected {spell(wanted)}, but this is an array", node.span)
+        count = self._expressions.typed(written, ir.INT, place)
+        size = fold(count, self._scope.constants)
+        if wanted and None not in (size, wanted.size) and size != wanted.size:
+            message = f"expected {plural(wanted.size or 0, 'element')}, but this makes {size}"
+            raise Mistake(TYPE, message, count.span)
+        with self._scope.nested():
+            index = self._scope.bind(name)
+            element, found = self._init(inner, wanted.element if wanted else None, place)
+        return ir.ArrayInit(index, count, element, node.span), wanted or self._array(found, count)
+
+    def _new(self, node: Node, place: Place) -> ir.New:
+        made = self.class_named(node.parts[0])
+        written = node.parts[1] if node.parts[1:] else []
+        if made.interface:
+            raise Mistake(
+                TYPE, f"`{made.name}` is an interface, and `new` needs a class", node.span
+            )
+        if place.real is None:
+            raise Mistake(GHOST, "a new object runs real threads, so it cannot be ghost", node.span)
+        check_count(made.name, made.span, made.parameters, len(written), node.span)
+        arguments, known = [], dict[ir.Variable, int]()
+        for parameter, each in zip(made.parameters, written, strict=True):
+            if parameter.type == BROKEN:
+                raise AlreadyReported
+            # Objects may be wired in a ring, so one can be passed before it is made.
+            ahead = each.kind == "name" and self._scope.variable(each.parts[0]) in self._made_by_new
+            inner = place_of(parameter)._replace(before=None if ahead else place.before)
+            value = self._expressions.check(each, inner)
+            arguments.append(self._convert(value, parameter.type, inner, known))
+            if (folded := fold(value, self._scope.constants)) is not None:
+                known[parameter] = folded
+        return ir.New(made.name, tuple(arguments), node.span)
+
+    def _convert(
+        self, value: ir.Expr, wanted: ir.Type, place: Place, known: dict[ir.Variable, int]
+    ) -> ir.Expr:
+        if isinstance(wanted, ir.Scalar):
+            return coerce(value, wanted)
+        self._check_fits(value.type, wanted, value.span, known)
+        if place.real is None and isinstance(innermost(wanted), ir.Scalar) and not is_ghost(value):
+            message = "a ghost name for this real array would let ghost code change it"
+            raise Mistake(GHOST, message, value.span)
+        return value
+
+    def _check_fits(
+        self, given: ir.Type, wanted: ir.Type, span: Span, known: dict[ir.Variable, int]
+    ) -> None:
+        above = (
+            self._scope.classes[given.name].supertypes if isinstance(given, ir.ObjectType) else ()
+        )
+        if isinstance(wanted, ir.ObjectType) and wanted.name in above:
+            return
+        if not same(given, wanted, ChainMap(known, self._scope.constants)):
+            message = f"expected {spell(wanted)}, but this is {spell(given)}"
+            fix = "an array is shared only if both lengths are known and equal"
+            raise Mistake(TYPE, message, span, fix if "..." in message else None)
+
+
+def _dimensions(declared: ir.Type) -> int:
+    return 1 + _dimensions(declared.element) if isinstance(declared, ir.ArrayType) else 0
