@@ -30,7 +30,7 @@ from humec.plugins.harpo.variables import Variables
 def check(source: Source) -> ir.Program:
     """Raises CompileError."""
     problems = Problems(source)
-    program = _Checker(problems).program(parse(source.text, problems))
+    program = _Checker(problems).program(parse(source.text, problems), source)
     problems.stop_if_any()
     return program
 
@@ -46,7 +46,7 @@ class _Checker:
         self._stored: dict[ir.Variable, Node] = {}
         self._methods: dict[ir.Method, Node] = {}
 
-    def program(self, declarations: list[Node]) -> ir.Program:
+    def program(self, declarations: list[Node], source: Source) -> ir.Program:
         self._name_top_level(declarations)
         self._link_interfaces()
         globals_ = tuple(self._stored)
@@ -65,7 +65,7 @@ class _Checker:
                 self._class_body(declared, node)
                 self._conform(declared)
         self._refuse_endless_objects()
-        return ir.Program(self._scope.classes, globals_)
+        return ir.Program(self._scope.classes, globals_, source)
 
     def _each_class(self) -> Iterator[tuple[ir.Class, Node]]:
         for declared, node in self._classes.items():

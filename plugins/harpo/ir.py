@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from humec import Span
+from humec import Source, Span
 
 
 class Scalar(NamedTuple):
@@ -241,7 +241,7 @@ class ArrayInit(NamedTuple):
     """`(for variable: count do element)`. That `count` is the array's length is to be proved."""
 
     variable: Variable
-    count: Expr
+    count: Expr  # type: ignore[assignment]
     element: Init
     span: Span
 
@@ -303,7 +303,7 @@ class For(NamedTuple):
     """`variable` runs from 0 to `count` - 1, and is in scope in the invariants."""
 
     variable: Variable
-    count: Expr
+    count: Expr  # type: ignore[assignment]
     invariants: tuple[Expr, ...]
     body: Block
     span: Span
@@ -328,7 +328,7 @@ class CoFor(NamedTuple):
     """One `branch` for each `variable` below `count`. It assigns no scalar local from outside."""
 
     variable: Variable
-    count: Expr
+    count: Expr  # type: ignore[assignment]
     branch: Thread
     span: Span
 
@@ -409,7 +409,8 @@ class Class:
 
 
 class Program(NamedTuple):
-    """Both in the order of the source."""
+    """Classes and globals are in the order of the source."""
 
     classes: dict[str, Class]
     globals: tuple[Variable, ...]
+    source: Source

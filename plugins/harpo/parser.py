@@ -23,17 +23,17 @@ def parse(text: str, problems: Problems) -> list[Node]:
             message = f"a HARPO program may have at most {MAX_CHARACTERS:,} characters"
             raise Mistake(LIMIT, message, Span(0, 0))
         words = tokenize(text)
-        start: int | None = 0
-        while start is not None:
+        start = 0
+        while start < len(words):
             try:
-                declarations, start = _parse_from(words, start), None
+                declarations = _parse_from(words, start)
+                break
             except Unexpected as error:
                 found = error.token if isinstance(error.token, Word) else None
                 problems.add(_diagnose(found, error.expected, words[-1]))
-                rest = range(
-                    max(words.index(found), start + 1) if found else len(words), len(words)
-                )
-                start = next((i for i in rest if words[i].type in _TOP_LEVEL), None)
+                start = max(words.index(found), start + 1) if found else len(words)
+                while start < len(words) and words[start].type not in _TOP_LEVEL:
+                    start += 1
     problems.stop_if_any()
     return declarations
 
@@ -74,6 +74,8 @@ def _describe(expected: set[str]) -> str:
         return " or ".join(["a command", *closers])
     if "OPEN_THREAD" in expected:
         return " or ".join(["a member", *closers])
+    if {"ASSIGN", "DOT"} <= expected:
+        return "`:=` or a call's arguments"
     if "TIMES" in expected:
         expected = {k for k in expected if k == "COMMA" or k not in INFIX} - {"PRIME"}
     names = sorted({_spell(kind) for kind in expected})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from humec import Label, Span
@@ -53,7 +53,7 @@ class Scope:
         return ir.This(ir.ObjectType(self.owner), span)
 
     def variable(self, name: Word) -> ir.Variable:
-        tables = [self._locals, *self._tables(self.owner), self.globals]
+        tables: list[Mapping[str, Member]] = [self._locals, *self._tables(self.owner), self.globals]
         found = next((table[name.value] for table in tables if name.value in table), None)
         if found is None:
             known = (each for table in tables for each in table)

@@ -80,6 +80,9 @@ class Reader:
     def _read_hume(self, block):
         humec.loads(self.text_of(block))
 
+    def _read_harpo(self, block):
+        humec.loads(self.text_of(block), "example.harpo")
+
     def _read_json(self, block):
         json.loads(block.text)
 

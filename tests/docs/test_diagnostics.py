@@ -31,8 +31,8 @@ def test_the_example_gives_its_code_alone(heading, tmp_path, capsys):
     examples = [block for block in BLOCKS if block.heading == heading]
     assert examples
     for block in examples:
-        if block.kind == "hume" and "file" not in block.marks:
-            program = tmp_path / "example.hume"
+        if block.kind in ("hume", "harpo") and "file" not in block.marks:
+            program = tmp_path / f"example.{block.kind}"
             program.write_text(reader.text_of(block), "utf-8")
             assert main(["check", str(program)]) == (2 if heading[0] == "E" else 0)
         else:
