@@ -87,12 +87,13 @@ class Variables:
     def give_type(self, variable: ir.Variable, node: Node) -> None:
         *_, annotation, init = node.parts
         if annotation or variable in self._made_by_new:
-            variable.type = BROKEN
             with self._scope.problems.noting():
                 if annotation:
                     self._set_type(variable, self._type(annotation, place_of(variable)))
                 else:
                     self._set_type(variable, ir.ObjectType(self.class_named(init.parts[0]).name))
+            if variable.type == PENDING:
+                variable.type = BROKEN
 
     def define(self, variable: ir.Variable, node: Node) -> None:
         init = node.parts[-1]

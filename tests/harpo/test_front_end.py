@@ -164,6 +164,7 @@ WRONG = {
     "unknown type": ("E0603", "obj y: $Int33 := 0"),
     "twice": ("E0603", "(class C obj x := 0 proc $x())"),
     "too early": ("E0603", "obj y := $z obj z: Int8 := 0"),
+    "own length": ("E0603", "obj a: Int8[length($a)] := (for i: 2 do 0)"),
     "out of scope": ("E0603", thread("(if b obj t := 0) x := $t")),
     "at most": ("E0604", thread("assert $x <= 1")),
     "real into integer": ("E0604", thread("x := $x / 2")),
