@@ -20,7 +20,8 @@ _FEW_RULES = 10
 _ROUNDS = 4
 
 
-def solve_fairly(engine: Engine, task: Task, design: Design) -> Answer:
+def solve_fairly(engine: Engine, task: Task, design: Design, *, to_show: bool = True) -> Answer:
+    """Unless it is `to_show`, a run may starve rules that have no bearing on the check."""
     compilation, check = task.compilation, task.check
     fairness = compilation[FAIRNESS]
     if fairness == "none" or check.kind not in ("property", "never", "progress"):
@@ -39,6 +40,8 @@ def solve_fairly(engine: Engine, task: Task, design: Design) -> Answer:
         choices = [term.value for term in relaxed[MACHINE].terms() if term.op == "choice"]
         bearing = {choice.owner for choice in choices if choice.kind == "prefer"}
         needed = {rule for rule in starved & starvable if rule[0] in bearing}
+        if not needed and not to_show:
+            return answer
         if not needed:
             break  # The check fails. All that is missing is a run that is fair elsewhere too.
         starvable -= needed

@@ -46,7 +46,9 @@ class Question(Job):
 
     def _solve(self, engine: Engine, task: Task) -> Result:
         steps = _try_at_random(task.compilation[MACHINE])
-        answer = Answer("found", steps) if steps else solve_fairly(engine, task, self.design)
+        answer = Answer("found", steps)
+        if not steps:
+            answer = solve_fairly(engine, task, self.design, to_show=False)
         result = self.unknown(task.budget, answer.reason)
         if answer.status == "found":
             self.runs.append(answer.steps)

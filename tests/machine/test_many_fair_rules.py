@@ -40,8 +40,9 @@ DESIGNS = {
     ],
 )
 def test_strong_fairness(name, engine):
-    results = humec.verify(humec.loads(DESIGNS[name]), engine=engine, only=["p", "q"], timeout=200)
+    results = humec.verify(humec.loads(DESIGNS[name]), engine=engine, only=["p", "q"], timeout=90)
     assert [result.verdict for result in results] == ["holds", "violated"]
+    assert not results[0].notes, "the search for vacuity gave up"
 
 
 def test_the_same_proof_fails_without_fairness():
