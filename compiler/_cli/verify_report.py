@@ -19,6 +19,7 @@ from humec._verify.job import Job
 from humec._verify.results import Result
 
 if TYPE_CHECKING:
+    from humec._api.design import Design
     from humec._verify.coverage import Coverage
 
 _STYLES = {"holds": "green", "violated": "bold red", "unknown": "yellow"}
@@ -41,6 +42,8 @@ class Report(Listener):
         self._finished: set[Job] = set()
         self._running: dict[Job, tuple[float, str]] = {}
         self._reasons: dict[str, Job] = {}
+        self._unanswered = Counter(job.design for job in jobs if job.check.kind == "obligation")
+        self._obligations: dict[Design, dict[Job, Result]] = {each: {} for each in self._unanswered}
         self._ends_in_blank = True
         self._live = None
         if self._console.file.isatty() and self._console.is_interactive:
@@ -63,8 +66,14 @@ class Report(Listener):
     def finished(self, job: Job, result: Result) -> None:
         self._finished.add(job)
         self._running.pop(job, None)
-        if result.kind != "obligation" or self._is_news(job, result):
+        if result.kind != "obligation":
             self._show(job, result)
+        else:
+            owed = self._obligations[job.design]
+            owed[job] = result
+            self._unanswered[job.design] -= 1
+            if not self._unanswered[job.design]:
+                self._show_obligations(owed)
         self._console.file.flush()
 
     def warned(self, warning: Diagnostic) -> None:
@@ -93,11 +102,18 @@ class Report(Listener):
             self._console.print()
         self._print(Text.assemble(f"{plural(len(results), 'check')}: ", Text(", ").join(parts)))
 
-    def _is_news(self, job: Job, result: Result) -> bool:
-        """Obligations are many. The summary counts those that hold, or share a reason."""
-        if result.verdict == "unknown":
-            return self._reasons.setdefault(str(result.reason), job) is job
-        return result.verdict == "violated"
+    def _show_obligations(self, results: dict[Job, Result]) -> None:
+        """They are many, so the summary stands for those that add nothing to what is shown."""
+        jobs = sorted(results, key=lambda job: job.position)
+        shown = [job for job in jobs if results[job].verdict == "violated"]
+        if not shown:
+            limits = {(results[job].reason, results[job].notes): job for job in reversed(jobs)}
+            shown = [job for limit, job in reversed(limits.items()) if any(limit)]
+        for job in shown:
+            self._show(job, results[job])
+        unknown = [results[job] for job in jobs if results[job].verdict == "unknown"]
+        if unknown and results[shown[0]].verdict == "violated":
+            self._print(Text(f"{plural(len(unknown), 'other check')} may lean on what failed"))
 
     def _status(self) -> Group:
         return Group(

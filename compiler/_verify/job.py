@@ -145,7 +145,7 @@ class Job:
             reason=None,
             verdict="holds" if (trace is not None) == wants_run else "violated",
             vacuous=answer.vacuous,
-            notes=(f"vacuous: {answer.reason}",) if answer.vacuous else (),
+            notes=(answer.reason,) if answer.reason and answer.status == "none" else (),
             trace=trace,
             shortest=trace is not None and answer.shortest,
             fairness=self.fairness if self.check.kind in _ABOUT_INFINITE_RUNS else None,

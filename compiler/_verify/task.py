@@ -101,7 +101,7 @@ class Answer(NamedTuple):
     `loop` on repeat for ever. `shortest` is true if no finite run with fewer cycles exists.
 
     A prover has `diagnostics`: warnings, and errors that take the place of a run. Its proof is
-    `vacuous` if the assumptions contradict each other, and then `reason` says where.
+    `vacuous` if the assumptions contradict each other, and a `reason` is a note on a proof.
     """
 
     status: Literal["none", "found", "unknown"]

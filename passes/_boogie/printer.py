@@ -10,46 +10,27 @@ from typing import NamedTuple
 from humec._diagnostics.render import printable
 from humec.passes._boogie import tree as t
 
-
-class _Assumed(NamedTuple):
-    """Marks the line where a loop assumes an invariant that is checked elsewhere."""
-
-    obligation: int
-
-
-_Line = tuple[str, int | _Assumed | t.Procedure | None]
+_Line = tuple[str, int | t.Procedure | None]
 
 
 class Printed(NamedTuple):
     text: str
     obligations: dict[int, int]
     """The obligation on each line that has one. Lines count from 1, as in Boogie's messages."""
-    invariants: dict[int, list[int]]
-    """For each obligation that is a loop invariant, the lines from which it is assumed."""
     procedures: list[tuple[int, str]]
     """The first line and the name of each."""
 
     def procedure_at(self, line: int) -> str:
-        return self.procedures[self._next_procedure(line) - 1][1]
-
-    def end_of_procedure(self, line: int) -> int:
-        position = self._next_procedure(line)
-        is_last = position == len(self.procedures)
-        return max(self.obligations) + 1 if is_last else self.procedures[position][0]
-
-    def _next_procedure(self, line: int) -> int:
-        return bisect_right(self.procedures, line, key=lambda each: each[0])
+        return self.procedures[bisect_right(self.procedures, line, key=lambda each: each[0]) - 1][1]
 
 
 def render(declarations: Iterable[t.Declaration]) -> Printed:
     lines = [line for each in declarations for line in _declaration(each)]
-    printed = Printed("".join(f"{text}\n" for text, _ in lines), {}, {}, [])
+    printed = Printed("".join(f"{text}\n" for text, _ in lines), {}, [])
     for number, (_, mark) in enumerate(lines, 1):
         match mark:
             case int():
                 printed.obligations[number] = mark
-            case _Assumed(obligation):
-                printed.invariants.setdefault(obligation, []).append(number)
             case t.Procedure():
                 printed.procedures.append((number, mark.name))
     return printed
@@ -117,14 +98,11 @@ def _statements(body: Iterable[t.Statement], indent: str) -> Iterator[_Line]:
                     yield from _statements(otherwise, indent + "  ")
                 yield f"{indent}}}", None
             case t.While(condition, invariants, inner):
-                checks = [each for each in invariants if isinstance(each, t.Assert)]
-                yield from _statements(checks, indent)
                 yield f"{indent}while ({_test(condition)})", None
                 for each in invariants:
-                    owed = _Assumed(each.obligation) if isinstance(each, t.Assert) else None
-                    yield f"{indent}  free invariant {expression(each.condition)};", owed
+                    yield f"{indent}  free invariant {expression(each)};", None
                 yield f"{indent}{{", None
-                yield from _statements([*inner, *checks], indent + "  ")
+                yield from _statements(inner, indent + "  ")
                 yield f"{indent}}}", None
 
 

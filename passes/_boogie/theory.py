@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from humec._diagnostics.diagnostic import Diagnostic
 from humec._pipeline.keys import Key
@@ -16,16 +16,19 @@ It has the procedure's parameters, and each variable that is assigned only once.
 solver had no need to fix is left out.
 """
 
+Role = Literal["claim", "premise", "fault", "probe"]
+
 
 class Obligation(NamedTuple):
     """`explain` says what went wrong, in the user's words and at the user's line.
 
     A `probe` is an `assert false` that ought to fail. If it is proved, the assumptions before it
-    contradict each other, and `explain` gives a warning.
+    contradict each other, and `explain` gives a warning. If a `premise` fails, no other proof
+    in the theory counts. If a `fault` can happen, the others cover only the runs up to it.
     """
 
     explain: Callable[[Model], Diagnostic]
-    probe: bool = False
+    role: Role = "claim"
 
 
 class Theory(NamedTuple):

@@ -115,10 +115,10 @@ class If(NamedTuple):
 
 
 class While(NamedTuple):
-    """An `Assume` among the invariants is a free one."""
+    """The invariants are free: they are assumed at the head, and asserted by whoever built it."""
 
     condition: Expression | None
-    invariants: Sequence[Assert | Assume]
+    invariants: Sequence[Expression]
     body: Sequence[Statement]
 
 

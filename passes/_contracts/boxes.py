@@ -98,7 +98,7 @@ class BoxProof:
                 self.owed[position].append(obligation)
                 self.assumed[position].update(pres)
                 given = graph.and_(fires, self._applies(clause, rule))
-                yield t.Comment(f"Rule {number + 1}: {draft.quote(clause).text}")
+                yield t.Comment(f"Rule {number + 1}: {draft.quote(clause)}")
                 yield Claim(given, draft.is_met(clause, self._inputs, outputs), obligation)
 
     def _applies(self, clause: Contract, rule: Rule) -> Term:
@@ -124,7 +124,10 @@ class BoxProof:
         firing = f"takes {', '.join(takes) or 'nothing'}"
         firing += f" and gives {', '.join(gives)}" if gives else ""
         return (
-            f"rule {number + 1} breaks this `post` if it {firing}",
-            [Label(clause.span, "not proved"), Label(rule.span, f"rule {number + 1}")],
+            f"rule {number + 1} breaks `{self._draft.quote(clause)}` if it {firing}",
+            [
+                Label(clause.span),
+                Label(rule.span, f"the rule is at {self._draft.place(rule.span)}"),
+            ],
             "if the box never takes such values, say so in a `pre`",
         )

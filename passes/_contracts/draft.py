@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from textwrap import shorten
 
 from humec._diagnostics.diagnostic import Diagnostic, Label
-from humec._diagnostics.source import Source
+from humec._diagnostics.source import Source, Span
 from humec._ir.graph import Graph
 from humec._ir.network import Contract, Port, Produced
 from humec._ir.shapes import spell_leaves
@@ -14,6 +15,8 @@ from humec._ir.types import Type
 from humec.passes._boogie import tree as t
 from humec.passes._boogie.theory import Model, Obligation
 from humec.passes._contracts.bits import Step, Translator
+
+_LONGEST_QUOTE = 72
 
 Leaves = Sequence[Term]
 Values = Mapping[int, Leaves]
@@ -31,6 +34,8 @@ class Draft:
         self._procedures: list[t.Declaration] = []
 
     def declarations(self) -> list[t.Declaration]:
+        if not self._procedures:
+            return [t.Comment("There is no `pre` or `post` to prove.")]
         return [*self._translator.functions.values(), *self._procedures]
 
     def add_procedure(
@@ -67,14 +72,18 @@ class Draft:
     def _read(self, clause: Contract, inputs: Values, outputs: Values) -> tuple[Term, Term]:
         def leaf(variable: Term) -> Term:
             values = outputs if isinstance(variable.value, Produced) else inputs
-            return values[variable.value.port][variable.value.leaf]
+            leaves = values[variable.value.port]
+            return leaves[int(variable.value.leaf)]
 
         copies = self.graph.substitute(ordered([clause.term, clause.fault.fails]), leaf)
         return copies[clause.term], copies[clause.fault.fails]
 
-    def quote(self, clause: Contract) -> t.Comment:
+    def quote(self, clause: Contract) -> str:
         text = self._source.text[clause.span.start : clause.span.end]
-        return t.Comment(f"{clause.kind} {' '.join(text.split())}")
+        return f"{clause.kind} {shorten(text, _LONGEST_QUOTE, placeholder=' ...')}"
+
+    def place(self, span: Span) -> str:
+        return self._source.location(span)
 
 
 def words_in(model: Model, terms: Iterable[Term]) -> list[int]:

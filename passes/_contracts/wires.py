@@ -112,7 +112,7 @@ class WireProofs:
         number = len(draft.obligations)
         draft.owe(partial(self._explain, number, clause, list(arrivals.values())))
         met = draft.is_met(clause, {n: each.leaves for n, each in arrivals.items()}, {})
-        steps += [draft.quote(clause), Claim(TRUE, met, number)]
+        steps += [t.Comment(draft.quote(clause)), Claim(TRUE, met, number)]
         name = t.identifier("wires.", box.name, str(position + 1))
         draft.add_procedure(name, f"The wires into {box.name}, and any like them.", steps, {})
         return number
@@ -135,14 +135,14 @@ class WireProofs:
     def _explain(
         self, obligation: int, clause: Contract, arrivals: list[_Arrival], model: Model
     ) -> tuple[str, list[Label], str]:
-        labels, values, fixes = [Label(clause.span, "not proved")], [], []
+        labels, values, fixes = [Label(clause.span)], [], []
         for wire, port, leaves, is_initial in arrivals:
             value = equation(model, port.name, port.type, leaves)
             owner, output, name = wire.source
             link = f"the wire from `{name}` to `{wire.target.name}`"
             if words_in(model, [is_initial])[0]:
                 values.append(f"{link} starts with {value}")
-                labels.append(Label(wire.span, f"initially, {value}"))
+                labels.append(Label(wire.span, f"the wire is at {self._draft.place(wire.span)}"))
                 fixes.append("change the `initially` value")
                 continue
             values.append(f"{link} brings {value}")
@@ -150,9 +150,10 @@ class WireProofs:
                 span, keyword = self._network.streams[owner].span, "assume"
             else:
                 span, keyword = self._network.boxes[owner].behaviour.outputs[output].span, "post"
-            labels.append(Label(span, f"no `{keyword}` rules this value out"))
-            fixes.append(f"say more about `{name}` with `{keyword}`")
-        message = f"this `pre` is false if {' and '.join(values) or 'the box fires'}"
+            labels.append(Label(span, f"no `{keyword}` about `{name}` rules that out"))
+            fixes.append(f"add a stronger `{keyword}`")
+        message = f"`{self._draft.quote(clause)}` is false if "
+        message += " and ".join(values) or "the box fires"
         if others := self._boxes_served[obligation] - 1:
             message += f" (likewise for {plural(others, 'other box')})"
         return message, labels, ", or ".join([*dict.fromkeys(fixes), "weaken the `pre`"])

@@ -44,13 +44,16 @@ class BoogieEngine(Engine):
                 return Answer("found", reason=reason, diagnostics=(*failed, *warnings))
             lead = "not proved, though no run may ever reach the values that break the proof"
             return _unknown(lead, failed, warnings)
-        if causes := {outcome.doubtful[each]: None for each in needs if each in outcome.doubtful}:
-            lead = "its proof may lean on a loop invariant that fails"
-            place = _place(outcome.failed[next(iter(causes))])
-            return Answer("unknown", reason=f"{lead}, at {place}", diagnostics=warnings)
+        if premise := outcome.first_failed.get("premise"):
+            reason = f"its proof may lean on the obligation that fails at {_place(premise)}"
+            return Answer("unknown", reason=reason)
         empty = next((outcome.vacuous[each] for each in needs if each in outcome.vacuous), None)
-        vacuity = f"{empty.message} ({_place(empty)})" if empty else None
-        return Answer("none", reason=vacuity, diagnostics=warnings, vacuous=bool(empty))
+        note = None
+        if empty:
+            note = f"vacuous: {empty.message} ({_place(empty)})"
+        elif fault := outcome.first_failed.get("fault"):
+            note = f"covers only runs up to an error, and there may be one at {_place(fault)}"
+        return Answer("none", reason=note, diagnostics=warnings, vacuous=bool(empty))
 
 
 def _unknown(lead: str, failed: Sequence[Diagnostic], warnings: Sequence[Diagnostic]) -> Answer:

@@ -7,12 +7,12 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from humec._diagnostics.diagnostic import Diagnostic
+from humec._diagnostics.diagnostic import Diagnostic, HumecError
 from humec._verify.process import Workspace
 from humec._verify.task import Budget, LimitReached, ToolError
 from humec.passes._boogie import tree as t
 from humec.passes._boogie.printer import Printed, render
-from humec.passes._boogie.theory import Model, Theory
+from humec.passes._boogie.theory import Model, Role, Theory
 from humec.plugins.boogie.output import FILE, read_failures
 from humec.plugins.boogie.tools import environment, find_boogie, find_z3
 
@@ -22,14 +22,13 @@ _FLAGS = ("/errorLimit:1000000000", "/errorTrace:0", "/infer:t")
 
 
 class Outcome(NamedTuple):
-    """By obligation. One that is in neither `failed` nor `doubtful` is proved.
+    """By obligation. One that has not `failed` is proved, provided that the rest are true.
 
-    A `doubtful` one was proved from a loop invariant that failed, which is given. A `vacuous` one
-    shares its procedure with a contradiction, and `warnings` has each of those.
+    A `vacuous` one shares its procedure with a contradiction, and `warnings` has each of those.
     """
 
     failed: Mapping[int, Diagnostic]
-    doubtful: Mapping[int, int]
+    first_failed: Mapping[Role, Diagnostic]
     vacuous: Mapping[int, Diagnostic]
     warnings: Sequence[Diagnostic]
 
@@ -54,14 +53,17 @@ class _NoModel(Mapping[str, str]):
 
 def prove(theory: Theory, budget: Budget) -> Outcome:
     printed = render(theory.declarations)
+    asserted = set(printed.obligations.values())
+    for name, needs in theory.needs.items():
+        if not asserted.issuperset(needs):
+            raise HumecError(f"a bug in humec: `{name}` needs an obligation that is never asserted")
     lines = _run(printed, budget)
     failing = {printed.obligations[line] for line in lines}
-    doubtful = _doubtful(printed, failing)
     contradictions: dict[str, Diagnostic] = {}
     warnings: dict[int, Diagnostic] = {}
     for line, number in printed.obligations.items():
         obligation = theory.obligations[number]
-        if obligation.probe and number not in failing and number not in doubtful:
+        if obligation.role == "probe" and number not in failing:
             warnings[number] = obligation.explain({})
             contradictions.setdefault(printed.procedure_at(line), warnings[number])
     vacuous = {
@@ -73,29 +75,17 @@ def prove(theory: Theory, budget: Budget) -> Outcome:
     curious: set[str] = set()
     for line in sorted(lines):
         number, model = printed.obligations[line], _NoModel()
-        if not theory.obligations[number].probe:
+        if theory.obligations[number].role != "probe":
             failed[number] = theory.obligations[number].explain(model)
             if model.was_read:
                 curious.add(printed.procedure_at(line))
     for number, values in _models(theory, curious, budget).items():
         if number in failed:
             failed[number] = theory.obligations[number].explain(values)
-    return Outcome(failed, doubtful, vacuous, list(warnings.values()))
-
-
-def _doubtful(printed: Printed, failing: set[int]) -> dict[int, int]:
-    """Boogie assumes a loop's invariants from its head on, whether or not they were proved."""
-    causes = {number: number for number in failing}
-    waiting = sorted(failing & printed.invariants.keys(), reverse=True)
-    while waiting:
-        invariant = waiting.pop()
-        for head in printed.invariants[invariant]:
-            for line in range(head, printed.end_of_procedure(head)):
-                number = printed.obligations.get(line)
-                if number is not None and number not in causes:
-                    causes[number] = causes[invariant]
-                    waiting += [number] * (number in printed.invariants)
-    return {number: cause for number, cause in causes.items() if number not in failing}
+    first = {theory.obligations[number].role: failed[number] for number in reversed(failed)}
+    # A premise that fails is still assumed, which is cause enough for a contradiction.
+    doubts = [] if "premise" in first else list(warnings.values())
+    return Outcome(failed, first, vacuous, doubts)
 
 
 def _models(theory: Theory, procedures: set[str], budget: Budget) -> dict[int, Model]:

@@ -22,24 +22,17 @@ def equal(left, right):
 
 @pytest.fixture(scope="module")
 def results():
-    small = t.Binary("n", "<", 3)
     step = t.Assign("n", t.Binary("n", "+", 1))
-    counter = {"variables": [("n", "int")]}
-
-    def counting(invariants, *after):
-        return [t.Assign("n", 0), t.While(small, invariants, [step]), *after]
-
-    bounded = t.Assert(t.Binary("n", "<=", 3), 3)
+    counting = t.While(t.Binary("n", "<", 3), [t.Binary("n", "<=", 3)], [step])
+    ends = t.Assert(equal("n", 3), 3), t.Assert(equal("n", 0), 4)
     declarations = [
         procedure("hiding", t.Assert(False, 0), t.Assert(False, 1), t.Assert(True, 2)),
-        procedure("good", *counting([bounded], t.Assert(equal("n", 3), 4)), **counter),
-        procedure("lost", *counting([t.Assert(small, 5)], t.Assert(False, 6)), **counter),
-        procedure("entry", t.While(None, [t.Assert(False, 7), t.Assert(False, 8)], [])),
-        procedure("empty", t.Assume(False), t.Assert(False, 9), t.Assert(False, 10)),
-        procedure("probed", t.Assert(False, 11), t.Assert(False, 12), t.Assert(True, 13)),
+        procedure("loop", t.Assign("n", 0), counting, *ends, variables=[("n", "int")]),
+        procedure("empty", t.Assume(False), t.Assert(False, 5), t.Assert(False, 6)),
+        procedure("probed", t.Assert(False, 7), t.Assert(False, 8), t.Assert(True, 9)),
         procedure("nothing"),
     ]
-    return verify(14, declarations, probes=[9, 11])
+    return verify(10, declarations, probes=[5, 7])
 
 
 def verdicts(results, *numbers):
@@ -48,22 +41,16 @@ def verdicts(results, *numbers):
 
 def test_a_failure_hides_no_later_one(results):
     assert verdicts(results, 0, 1, 2) == ["violated", "violated", "holds"]
-    assert verdicts(results, 7, 8) == ["violated", "violated"]
 
 
 def test_an_invariant_is_assumed_after_its_loop(results):
-    assert verdicts(results, 3, 4) == ["holds", "holds"]
-
-
-def test_nothing_holds_by_an_invariant_that_fails(results):
-    assert verdicts(results, 5, 6) == ["violated", "unknown"]
-    assert "a.theory:6:7" in results["o6"].reason
+    assert verdicts(results, 3, 4) == ["holds", "violated"]
 
 
 def test_a_contradiction_empties_only_its_own_procedure(results):
-    assert [name for name, each in results.items() if each.vacuous] == ["o10"]
-    assert results["o10"].exit_code == 3
-    assert verdicts(results, 12, 13) == ["violated", "holds"]
+    assert [name for name, each in results.items() if each.vacuous] == ["o6"]
+    assert results["o6"].exit_code == 3
+    assert verdicts(results, 8, 9) == ["violated", "holds"]
 
 
 def test_a_failure_is_explained_with_the_solvers_values():

@@ -98,6 +98,27 @@ def test_a_check_needs_all_its_obligations_and_may_be_inexact(boogie):
     assert "a.theory:2:7: broken\n  <here>" in both.reason
 
 
+def test_nothing_holds_by_a_premise_that_fails(boogie):
+    boogie(SECOND_FAILS)
+    [result] = humec.verify(design(2, roles={1: "premise"}), only="o0")
+    assert (result.verdict, result.reason[-12:]) == ("unknown", "a.theory:2:7")
+
+
+def test_a_proof_beside_a_fault_says_what_it_covers(boogie):
+    boogie(SECOND_FAILS)
+    [result] = humec.verify(design(2, roles={1: "fault"}), only="o0")
+    assert result.verdict == "holds"
+    assert result.notes == (
+        "covers only runs up to an error, and there may be one at a.theory:2:7",
+    )
+
+
+def test_an_obligation_that_is_never_asserted_is_not_proved(boogie):
+    boogie(PROVED)
+    [result] = humec.verify(design(1, needs={"lost": [0, 1]}))
+    assert (result.verdict, result.exit_code) == ("unknown", 4)
+
+
 def test_without_boogie(monkeypatch):
     monkeypatch.setattr("humec.plugins.boogie.tools.find_boogie", lambda: None)
     [obligation] = humec.verify(design(1))
@@ -135,7 +156,8 @@ def test_json_has_the_place(boogie, command):
 def test_a_contradiction_is_warned_of_once(boogie, command):
     boogie(PROVED)
     code, out, err = command("verify", "a.theory", probes=[0])
-    assert (code, out, err.count("warning[")) == (3, "2 checks: 2 hold (2 vacuously)\n", 1)
+    assert (code, out.count("holds (!)"), err.count("warning[")) == (3, 1, 1)
+    assert out.endswith("2 checks: 2 hold (2 vacuously)\n")
     assert command("verify", "a.theory", "--allow-vacuous", probes=[0])[0] == 0
 
 

@@ -26,6 +26,7 @@ BUGS = [
     ("full_adder_gates", "adds", "instantiate Or as", "instantiate And as"),
     ("adder", "adds", "(x ^& y) ^| (c ^& (x ^ y))", "x ^& y"),
     ("counter", "wraps", "(0, 0, 0, c) -> 0", "(0, 0, 0, c) -> 1"),
+    ("odometer", "count.post", "else n + 1", "else n + 2"),
     ("traffic_lights", "no_crash", "-> (Red, Amber)", "-> (Green, Amber)"),
     ("traffic_lights", "car_served", "(called || car)", "car"),
     ("traffic_lights", "amber_first", "after SideGo    = SideSlow", "after SideGo = SideClear"),
@@ -82,6 +83,10 @@ def test_adder_adds_at_any_width(width):
 
 def test_counter_wraps():
     assert printed("counter", {}, cycles=10) == [1, 2, 3, 4, 5, 6, 7, 0, 1, 2]
+
+
+def test_odometer_counts_ticks_and_wraps():
+    assert printed("odometer", {"input": [1, 0, 1, 1, 1]}, LIMIT=3) == [1, 1, 2, 0, 1]
 
 
 def test_stuck_counter_hangs_after_four():

@@ -23,9 +23,9 @@ class Theories(Frontend):
     name = "theories"
     suffixes = (".theory",)
 
-    def __init__(self, declarations, probes=(), values=(), is_exact=True, needs=None):
+    def __init__(self, declarations, probes=(), values=(), is_exact=True, needs=None, roles=()):
         self.declarations, self.probes, self.values = declarations, probes, values
-        self.is_exact, self.needs = is_exact, needs
+        self.is_exact, self.needs, self.roles = is_exact, needs, dict(roles)
 
     @hookimpl
     def humec_frontends(self):
@@ -48,4 +48,4 @@ class Theories(Frontend):
             label = Label(Span(11 * number + 6, 11 * number + 10), "<here>")
             return Diagnostic(code, message, source, (label,))
 
-        return Obligation(explain, is_probe)
+        return Obligation(explain, "probe" if is_probe else self.roles.get(number, "claim"))
