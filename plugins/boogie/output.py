@@ -17,7 +17,7 @@ _FAILURE = re.compile(
     rf"{re.escape(FILE)}\((\d+),\d+\): Error"
     r"(?: BP5001: This assertion might not hold\.|: this assertion could not be proved)"
 )
-_SUMMARY = re.compile(r"Boogie program verifier finished with (\d+) verified, (\d+) errors?(.*)")
+SUMMARY = re.compile(r"Boogie program verifier finished with (\d+) verified, (\d+) errors?(.*)")
 # Boogie 2 sets an option, on the layout of models, that Z3 has since renamed. Z3 carries on.
 _RENAMED_OPTION = re.compile(
     r"Prover error: line \d+ column \d+: unknown parameter 'model_compress'"
@@ -49,7 +49,7 @@ def read_failures(lines: Iterable[str], printed: Printed) -> dict[int, Model]:
             failures.setdefault(latest, {})
         elif line == "*** MODEL" and latest:
             failures[latest] = _model(iter(rest.__next__, "*** END_MODEL"))
-        elif not (summary := _SUMMARY.fullmatch(line)):
+        elif not (summary := SUMMARY.fullmatch(line)):
             strange.append(line)
     if summary and re.search("time out|out of (resource|memory)|inconclusive", summary[3]):
         raise LimitReached(f"Boogie gave up: {summary[3].lstrip(', ')}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,12 +14,14 @@ from humec._verify.task import Budget, LimitReached, ToolError
 from humec.passes._boogie import tree as t
 from humec.passes._boogie.printer import Printed, render
 from humec.passes._boogie.theory import Model, Role, Theory
-from humec.plugins.boogie.output import FILE, read_failures
+from humec.plugins.boogie.output import FILE, SUMMARY, read_failures
 from humec.plugins.boogie.tools import environment, find_boogie, find_z3
 
 # Boogie stops at five errors in a procedure unless told otherwise. `/infer:t` keeps Boogie 2 from
 # guessing loop invariants, which Boogie 3 does not do.
 _FLAGS = ("/errorLimit:1000000000", "/errorTrace:0", "/infer:t")
+# Now and then Mono, which runs Boogie 2, idles for some 18 s after Boogie has finished.
+_SECONDS_TO_EXIT = 1
 
 
 class Outcome(NamedTuple):
@@ -122,10 +125,21 @@ def _run(printed: Printed, budget: Budget, *flags: str) -> dict[int, Model]:
     assert boogie
     assert z3
     lines: list[str] = []
+    own_budget = copy(budget)
+
+    def take(line: str) -> None:
+        lines.append(line)
+        if SUMMARY.fullmatch(line):
+            own_budget.seconds = own_budget.spent() + _SECONDS_TO_EXIT
+
     with Workspace() as workspace:
         workspace.write(FILE, printed.text)
         command = [boogie, *_FLAGS, f"/proverOpt:PROVER_PATH={z3}", *flags, FILE]
-        finished = workspace.run(command, budget, lines.append, environment(boogie))
-    if finished.status:
-        raise finished.failure()
+        try:
+            finished = workspace.run(command, own_budget, take, environment(boogie))
+            if finished.status:
+                raise finished.failure()
+        except LimitReached:
+            if not any(map(SUMMARY.fullmatch, lines)):
+                raise
     return read_failures(lines, printed)

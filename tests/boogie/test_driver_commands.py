@@ -91,6 +91,13 @@ def test_a_good_summary_does_not_excuse_a_crash(boogie):
     assert {each.exit_code for each in humec.verify(design(2))} == {4}
 
 
+def test_a_boogie_that_lingers_after_its_summary_is_ended(boogie):
+    starts = boogie(f"{PROVED}; exec sleep 600")
+    assert [each.verdict for each in humec.verify(design(1))] == ["holds"]
+    with pytest.raises(ProcessLookupError):
+        os.kill(starts()[0], 0)
+
+
 def test_a_check_needs_all_its_obligations_and_may_be_inexact(boogie):
     boogie(SECOND_FAILS)
     both, first = humec.verify(design(2, is_exact=False, needs={"both": [0, 1], "first": [0]}))
