@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -80,7 +81,8 @@ class Expressions:
 
     def _name(self, node: Node, place: Place) -> ir.Expr:
         variable = self.scope.variable(node.parts[0])
-        self._use(variable, node.span, place, variable.owner == self.scope.owner)
+        is_own = variable.kind != "bound" and variable.owner == self.scope.owner
+        self._use(variable, node.span, place, is_own)
         if variable.kind == "field":
             return ir.Field(self.scope.this(node.span), variable, variable.type, node.span)
         name = ir.Name(variable, variable.type, node.span)
@@ -117,7 +119,7 @@ class Expressions:
         return ir.Primed(operand, operand.type, node.span)
 
     def _group(self, node: Node, place: Place) -> ir.Expr:
-        return self.check(node.parts[0], place)._replace(span=node.span)
+        return replace(self.check(node.parts[0], place), span=node.span)
 
     def _number(self, node: Node, place: Place) -> ir.Expr:
         value = number(node.parts[0])

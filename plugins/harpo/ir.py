@@ -2,19 +2,22 @@
 
 Only scalars (integers, reals, Bool, Perm) are ever assigned or passed to methods. A variable of
 an object or array type names the same object or array for ever. Nesting is limited, so it is safe
-to recurse over a program. Tell nodes apart by class, not by `==`: most are tuples.
+to recurse over a program.
+
+Nodes are not named tuples, because mypy never finishes comparing unions of recursive ones.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from humec import Source, Span
 
 
-class Scalar(NamedTuple):
+@dataclass(frozen=True)
+class Scalar:
     """`bits` is None for Bool, Perm, and the unbounded result of arithmetic. Integers are signed.
 
     A Perm is a real. The two mix freely, with no conversion.
@@ -27,11 +30,13 @@ class Scalar(NamedTuple):
 INT, REAL, BOOL, PERM = Scalar("int"), Scalar("real"), Scalar("bool"), Scalar("perm")
 
 
-class ObjectType(NamedTuple):
+@dataclass(frozen=True)
+class ObjectType:
     name: str  # a key of Program.classes
 
 
-class ArrayType(NamedTuple):
+@dataclass(frozen=True)
+class ArrayType:
     """`length` reads only constants and the `in` parameters of the declaring class's `this`."""
 
     element: Type
@@ -68,18 +73,21 @@ class Variable:
 # Expressions
 
 
-class Value(NamedTuple):
+@dataclass(frozen=True)
+class Value:
     value: bool | int | Fraction  # a Fraction just where the type is real
     type: Type
     span: Span
 
 
-class This(NamedTuple):
+@dataclass(frozen=True)
+class This:
     type: Type
     span: Span
 
 
-class Name(NamedTuple):
+@dataclass(frozen=True)
+class Name:
     """Any variable but a field."""
 
     variable: Variable
@@ -87,21 +95,24 @@ class Name(NamedTuple):
     span: Span
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True)
+class Field:
     object: Expr
     variable: Variable
     type: Type
     span: Span
 
 
-class Index(NamedTuple):
+@dataclass(frozen=True)
+class Index:
     array: Expr
     position: Expr
     type: Type
     span: Span
 
 
-class Primed(NamedTuple):
+@dataclass(frozen=True)
+class Primed:
     """In a `post`: all of `operand`, indices too, is evaluated in the state after the call.
 
     `a'[i]` and `o'.x` are Index and Field of a Primed: read the element or field after the call,
@@ -113,14 +124,16 @@ class Primed(NamedTuple):
     span: Span
 
 
-class Unary(NamedTuple):
+@dataclass(frozen=True)
+class Unary:
     operator: Literal["-", "not"]
     operand: Expr
     type: Type
     span: Span
 
 
-class Binary(NamedTuple):
+@dataclass(frozen=True)
+class Binary:
     """Operators: `+ - * / div mod = ~= < _< > >_ and or => <=>`. `a <= b` has become `b => a`.
 
     Both operands are integers, or both real, or both Bool, or (`=`, `~=`) both objects.
@@ -134,7 +147,8 @@ class Binary(NamedTuple):
     span: Span
 
 
-class Convert(NamedTuple):
+@dataclass(frozen=True)
+class Convert:
     """`operand as type`, or an integer widened to REAL. Never from real to integer.
 
     The value must fit a `type` that is an integer with `bits`, or Perm.
@@ -145,13 +159,15 @@ class Convert(NamedTuple):
     span: Span
 
 
-class Length(NamedTuple):
+@dataclass(frozen=True)
+class Length:
     array: Expr
     type: Type
     span: Span
 
 
-class Forall(NamedTuple):
+@dataclass(frozen=True)
+class Forall:
     """The variables range over all integers; a written range has become `range => body`."""
 
     variables: tuple[Variable, ...]
@@ -160,7 +176,8 @@ class Forall(NamedTuple):
     span: Span
 
 
-class CanAccess(NamedTuple):
+@dataclass(frozen=True)
+class CanAccess:
     """`canWrite(locations)` or `canRead(locations)`."""
 
     write: bool
@@ -169,13 +186,15 @@ class CanAccess(NamedTuple):
     span: Span
 
 
-class PermissionOf(NamedTuple):
+@dataclass(frozen=True)
+class PermissionOf:
     location: Location
     type: Type
     span: Span
 
 
-class Acc(NamedTuple):
+@dataclass(frozen=True)
+class Acc:
     """`acc MAP`: at least these amounts are held."""
 
     permissions: PermissionMap
@@ -202,7 +221,8 @@ Expr = (
 # Permissions
 
 
-class LocationSet(NamedTuple):
+@dataclass(frozen=True)
+class LocationSet:
     """`{variable: {low,..high} do body}`. `high` is left out: `,..,hi` has become `hi + 1`."""
 
     variable: Variable
@@ -217,7 +237,8 @@ class LocationSet(NamedTuple):
 Locations = Location | LocationSet
 
 
-class Permission(NamedTuple):
+@dataclass(frozen=True)
+class Permission:
     locations: Locations
     amount: Expr  # real; 1 if none was written
     span: Span
@@ -229,7 +250,8 @@ PermissionMap = tuple[Permission, ...]
 # Initialisers
 
 
-class New(NamedTuple):
+@dataclass(frozen=True)
+class New:
     """One argument for each of the class's parameters."""
 
     class_name: str
@@ -237,11 +259,12 @@ class New(NamedTuple):
     span: Span
 
 
-class ArrayInit(NamedTuple):
+@dataclass(frozen=True)
+class ArrayInit:
     """`(for variable: count do element)`. That `count` is the array's length is to be proved."""
 
     variable: Variable
-    count: Expr  # type: ignore[assignment]
+    count: Expr
     element: Init
     span: Span
 
@@ -253,30 +276,35 @@ Init = Expr | New | ArrayInit
 # Commands
 
 
-class Declare(NamedTuple):
+@dataclass(frozen=True)
+class Declare:
     """A local, in scope to the end of its block."""
 
     variable: Variable
     span: Span
 
 
-class Assign(NamedTuple):
+@dataclass(frozen=True)
+class Assign:
     targets: tuple[Location, ...]
     values: tuple[Expr, ...]
     span: Span
 
 
-class Assert(NamedTuple):
+@dataclass(frozen=True)
+class Assert:
     condition: Expr
     span: Span
 
 
-class Assume(NamedTuple):
+@dataclass(frozen=True)
+class Assume:
     condition: Expr
     span: Span
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     """The argument for an `out` parameter is a Location of the parameter's kind of scalar."""
 
     object: Expr
@@ -285,31 +313,35 @@ class Call(NamedTuple):
     span: Span
 
 
-class If(NamedTuple):
+@dataclass(frozen=True)
+class If:
     condition: Expr
     then: Block
     otherwise: Block
     span: Span
 
 
-class While(NamedTuple):
+@dataclass(frozen=True)
+class While:
     condition: Expr
     invariants: tuple[Expr, ...]
     body: Block
     span: Span
 
 
-class For(NamedTuple):
+@dataclass(frozen=True)
+class For:
     """`variable` runs from 0 to `count` - 1, and is in scope in the invariants."""
 
     variable: Variable
-    count: Expr  # type: ignore[assignment]
+    count: Expr
     invariants: tuple[Expr, ...]
     body: Block
     span: Span
 
 
-class Thread(NamedTuple):
+@dataclass(frozen=True)
+class Thread:
     """A class's thread, or a branch of a `co`."""
 
     claim: PermissionMap
@@ -317,23 +349,26 @@ class Thread(NamedTuple):
     span: Span
 
 
-class Co(NamedTuple):
+@dataclass(frozen=True)
+class Co:
     """A branch never assigns a local or `out` parameter that another branch uses."""
 
     branches: tuple[Thread, ...]
     span: Span
 
 
-class CoFor(NamedTuple):
+@dataclass(frozen=True)
+class CoFor:
     """One `branch` for each `variable` below `count`. It assigns no scalar local from outside."""
 
     variable: Variable
-    count: Expr  # type: ignore[assignment]
+    count: Expr
     branch: Thread
     span: Span
 
 
-class Alternative(NamedTuple):
+@dataclass(frozen=True)
+class Alternative:
     """`guard` and `body` use `method.parameters` themselves. `after` runs after the reply."""
 
     method: Method
@@ -343,12 +378,14 @@ class Alternative(NamedTuple):
     span: Span
 
 
-class Accept(NamedTuple):
+@dataclass(frozen=True)
+class Accept:
     alternatives: tuple[Alternative, ...]
     span: Span
 
 
-class With(NamedTuple):
+@dataclass(frozen=True)
+class With:
     object: Expr
     takes: PermissionMap
     guard: Expr | None
@@ -408,7 +445,8 @@ class Class:
     threads: tuple[Thread, ...] = ()
 
 
-class Program(NamedTuple):
+@dataclass(frozen=True)
+class Program:
     """Classes and globals are in the order of the source."""
 
     classes: dict[str, Class]

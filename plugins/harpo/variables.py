@@ -177,7 +177,7 @@ class Variables:
         self, node: Node, wanted: ir.Type | None, place: Place
     ) -> tuple[ir.Init, ir.Type]:
         name, written, inner = node.parts
-        if wanted and not isinstance(wanted, ir.ArrayType):
+        if wanted is not None and not isinstance(wanted, ir.ArrayType):
             raise Mistake(TYPE, f"expected {spell(wanted)}, but this is an array", node.span)
         count = self._expressions.typed(written, ir.INT, place)
         size = fold(count, self._scope.constants)

@@ -1,0 +1,197 @@
+"""Procedures under construction, and the obligations that they raise."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+
+from humec._diagnostics.diagnostic import Diagnostic, Label
+from humec._diagnostics.source import Span
+from humec._ir.properties import Check
+from humec.passes._boogie import tree as t
+from humec.passes._boogie.theory import Model, Obligation, Role
+from humec.plugins.harpo.boogie.prelude import (
+    HEAP,
+    PERMISSION,
+    PERMISSION_TYPES,
+    SPACES,
+    Heaps,
+    Maps,
+)
+from humec.plugins.harpo.boogie.symbols import Symbols
+
+Witness = tuple[t.Expression, str]
+"""A value to show in a message, and its Boogie type."""
+
+Detail = tuple[str, Sequence[Witness]]
+"""The end of a message, as texts with a `{}` for each witness. It is left out if one is unknown."""
+
+_DROP = t.Assume(False)
+_ROLES: dict[str, Role] = {
+    "assert": "claim",
+    **dict.fromkeys(("read", "write", "index", "divisor", "range", "lock"), "fault"),
+}
+"""Every other kind of check is of something that is assumed elsewhere."""
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.obligations: list[Obligation] = []
+        self.checks: list[Check] = []
+        self.needs: dict[str, list[int]] = {}
+        self._uses: Counter[str] = Counter()
+
+    def add(self, obligation: Obligation) -> int:
+        self.obligations.append(obligation)
+        return len(self.obligations) - 1
+
+    def name(self, number: int, name: str, span: Span) -> None:
+        self._uses[name] += 1
+        if self._uses[name] > 1:
+            name = f"{name}{self._uses[name]}"
+        self.checks.append(Check(name, "obligation", span))
+        self.needs[name] = [number]
+
+
+def shown(value: str) -> str:
+    """A solver's number as HARPO writes it, if it is a short decimal."""
+    if value in ("true", "false"):
+        return value
+    number = Fraction(value)
+    if number.denominator == 1:
+        return str(number)
+    return f"{float(number):.6f}".rstrip("0") if 10**6 % number.denominator == 0 else str(number)
+
+
+def literal(text: str) -> str:
+    """A user's text, for use in a `Detail`."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+class Builder:
+    """`title` starts the names of the checks, as in `Math.thread1`."""
+
+    def __init__(self, symbols: Symbols, ledger: Ledger, title: str) -> None:
+        self.symbols = symbols
+        self.title = title
+        self.locks: list[t.Expression] = []
+        self.is_dead = False
+        self._ledger = ledger
+        self._variables: list[t.Typed] = list(zip(PERMISSION, PERMISSION_TYPES, strict=True))
+        self._body: list[t.Statement] = []
+        self._suppositions: list[t.Expression] = []
+
+    def finish(self, requires: Sequence[t.Expression]) -> t.Procedure:
+        name = t.identifier("", *self.title.split("."))
+        return t.Procedure(
+            f"{name}$", [("this", "Ref")], self._variables, self._body, requires, HEAP
+        )
+
+    def emit(self, *statements: t.Statement) -> None:
+        self._body += statements
+
+    def assume(self, *conditions: t.Expression) -> None:
+        self.emit(*(t.Assume(each) for each in conditions if each is not True))
+
+    def variable(self, hint: str, type_: str) -> str:
+        name = self.symbols.fresh(hint)
+        self._variables.append((name, type_))
+        return name
+
+    def arbitrary(self, hint: str, type_: str) -> str:
+        self.emit(t.Havoc([name := self.variable(hint, type_)]))
+        return name
+
+    def keep(self, hint: str, type_: str, value: t.Expression) -> str:
+        self.emit(t.Assign(name := self.variable(hint, type_), value))
+        return name
+
+    def copy(self, hint: str, types: Maps, maps: Maps) -> Maps:
+        return self.keep(hint, types[0], maps[0]), self.keep(f"{hint}Array", types[1], maps[1])
+
+    def restore(self, target: Maps, maps: Heaps) -> None:
+        self.emit(*(t.Assign(target[space], maps[space]) for space in SPACES))
+
+    @contextmanager
+    def nested(self) -> Iterator[list[t.Statement]]:
+        """Collects statements, for the caller to place."""
+        outer, was_dead = self._body, self.is_dead
+        self._body = []
+        yield self._body
+        self._body, self.is_dead = outer, was_dead
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """A path that is checked and then dropped, so nothing on it is assumed afterwards."""
+        count = len(self._ledger.obligations)
+        with self.nested() as body:
+            yield
+        if len(self._ledger.obligations) == count:
+            return
+        if all(map(_is_aside, body)):
+            self.emit(*body)
+        else:
+            self.emit(t.If(None, [*body, _DROP]))
+
+    @contextmanager
+    def supposing(self, condition: t.Expression) -> Iterator[None]:
+        """Assumes a condition for checks but not for probes, to which dead code is no fault."""
+        self._suppositions.append(condition)
+        yield
+        self._suppositions.pop()
+        self.assume(condition)
+
+    def check(
+        self,
+        condition: t.Expression,
+        kind: str,
+        span: Span,
+        message: str,
+        detail: Detail | None = None,
+        related: Label | None = None,
+    ) -> None:
+        if condition is True:
+            return
+        source = self.symbols.source
+        labels = (Label(span), related) if related else (Label(span),)
+        ending, witnesses = detail or ("", ())
+
+        def explain(model: Model) -> Diagnostic:
+            return Diagnostic("E0650", message + _fill(ending, values, model), source, labels)
+
+        with self.aside():
+            self.assume(*self._suppositions)
+            values = [
+                each if isinstance(each, int | Fraction) else self._witness(each, type_)
+                for each, type_ in witnesses
+            ]
+            number = self._ledger.add(Obligation(explain, _ROLES.get(kind, "premise")))
+            self.emit(t.Assert(condition, number))
+        line, column = source.position(span.start)
+        self._ledger.name(number, f"{self.title}:{line}:{column}:{kind}", span)
+
+    def _witness(self, value: t.Expression, type_: str) -> str:
+        # Boogie would substitute a plain assignment away, and leave it out of the model.
+        name = self.arbitrary("shown", type_)
+        self.assume(t.Binary(name, "==", value))
+        return name
+
+    def probe(self, span: Span, where: str) -> None:
+        if self.is_dead:
+            return
+        message = f"the assumptions {where} contradict each other, so all that follows verifies"
+        warning = Diagnostic("W0650", message, self.symbols.source, (Label(span),))
+        with self.aside():
+            self.emit(t.Assert(False, self._ledger.add(Obligation(lambda _: warning, "probe"))))
+
+
+def _is_aside(node: t.Statement) -> bool:
+    is_dropped = isinstance(node, t.If) and bool(node.then) and node.then[-1] is _DROP
+    return is_dropped or isinstance(node, t.Assert)
+
+
+def _fill(ending: str, values: Sequence[str | int | Fraction], model: Mapping[str, str]) -> str:
+    found = [model.get(each) if isinstance(each, str) else str(each).lower() for each in values]
+    return "" if None in found else ending.format(*(shown(each) for each in found if each))

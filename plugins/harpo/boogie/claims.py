@@ -1,0 +1,98 @@
+"""The claims on any one location sum to at most 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from humec._diagnostics.diagnostic import Label
+from humec._diagnostics.source import Span
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import some_location
+from humec.plugins.harpo.boogie.expressions import Scope, cell, is_shared
+from humec.plugins.harpo.boogie.logic import FULL
+from humec.plugins.harpo.boogie.objects import element, initial
+from humec.plugins.harpo.boogie.permissions import add
+from humec.plugins.harpo.boogie.prelude import NOTHING, PERMISSION, PERMISSION_TYPES
+from humec.plugins.harpo.boogie.regions import Region, is_own
+from humec.plugins.harpo.boogie.symbols import Symbols
+
+MAX_CLAIMS = 256
+
+_Claim = tuple[ir.Permission, Scope]
+
+
+def own_claims(class_: ir.Class) -> ir.PermissionMap:
+    return (*class_.claim, *(entry for thread in class_.threads for entry in thread.claim))
+
+
+class Claims:
+    """A location that only its own object claims is settled by that class, however many it has."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        every = {name: own_claims(each) for name, each in symbols.program.classes.items()}
+        claimed = (entry.locations for entries in every.values() for entry in entries)
+        foreign = Region(symbols, (each for each in claimed if not is_own(each)))
+        self._contested = {
+            name: [entry for entry in entries if foreign.meets(Region(symbols, [entry.locations]))]
+            for name, entries in every.items()
+        }
+
+    def check(
+        self, out: Builder, own: ir.PermissionMap, fields: Sequence[ir.Variable], scope: Scope
+    ) -> None:
+        """Adds up these claims and those of every object that the fields make, however deep."""
+        out.restore(PERMISSION, NOTHING)
+        for entry in own:
+            _check_claim(out, (entry, scope), None)
+        for field in fields:
+            for count, claim in enumerate(self._made(field, scope)):
+                if count == MAX_CLAIMS:
+                    what = f"more than {MAX_CLAIMS} claims on shared locations in one declaration"
+                    raise self._symbols.refuse(field.span, what, "make fewer objects")
+                _check_claim(out, claim, field.span)
+
+    def _made(self, field: ir.Variable, scope: Scope) -> Iterator[_Claim]:
+        return self._claims(initial(field, scope), field.type, field.init, scope)
+
+    def _claims(
+        self, subject: t.Expression, type_: ir.Type, init: ir.Init | None, scope: Scope
+    ) -> Iterator[_Claim]:
+        if isinstance(init, ir.New):
+            inside = Scope(self._symbols, subject)
+            yield from ((entry, inside) for entry in self._contested[init.class_name])
+            for field in self._symbols.program.classes[init.class_name].fields:
+                yield from self._made(field, inside)
+        elif isinstance(init, ir.ArrayInit) and isinstance(type_, ir.ArrayType):
+            for index in range(1 if type_.size is None else type_.size):
+                inner, claim = scope.bind(init.variable, index), None
+                for claim in self._claims(
+                    element(subject, index), type_.element, init.element, inner
+                ):
+                    yield claim
+                if claim is None:
+                    return
+                if type_.size is None:
+                    what = "an array, of unknown length, of objects that claim shared locations"
+                    raise self._symbols.refuse(init.span, what, "give it a constant length")
+
+
+def _check_claim(out: Builder, claim: _Claim, maker: Span | None) -> None:
+    entry, scope = claim
+    before = out.copy("claimed", PERMISSION_TYPES, PERMISSION)
+    add(out, PERMISSION, (entry,), scope)
+    with some_location(out, entry.locations, scope) as (location, inner):
+        if is_shared(location):
+            at = cell(location, inner)
+            # Only the claim that first goes over is at fault.
+            out.assume(t.Binary(at.of(before), "<=", FULL))
+            out.check(
+                t.Binary(at.of(PERMISSION), "<=", FULL),
+                "claim",
+                maker or entry.span,
+                f"the claims on {out.symbols.text(entry.locations.span)} may sum to more than 1",
+                (": they come to {}", [(at.of(PERMISSION), "Perm")]),
+                Label(entry.span, "claimed here") if maker else None,
+            )

@@ -1,0 +1,188 @@
+"""The commands of a thread."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import NamedTuple
+
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import (
+    addressable,
+    check_fits,
+    defined,
+    has_value,
+    prove,
+    stored,
+    where_defined,
+)
+from humec.plugins.harpo.boogie.expressions import Scope, cell, is_shared, value
+from humec.plugins.harpo.boogie.initialisation import check_lengths
+from humec.plugins.harpo.boogie.local_arrays import make_array, release_array
+from humec.plugins.harpo.boogie.locks import with_
+from humec.plugins.harpo.boogie.logic import negate
+from humec.plugins.harpo.boogie.loops import loop
+from humec.plugins.harpo.boogie.methods import any_value, call_method, reply, take_call
+from humec.plugins.harpo.boogie.parallel import co, co_for
+from humec.plugins.harpo.boogie.permissions import check_writable
+from humec.plugins.harpo.boogie.prelude import ELEMENTS, HEAP, Cell, fitted, type_name
+from humec.plugins.harpo.boogie.symbols import walk
+
+_PROBED = (ir.Assume, ir.Call, ir.Accept, ir.With)
+
+
+def block(out: Builder, commands: ir.Block, scope: Scope) -> None:
+    arrays = []
+    for node in commands:
+        if isinstance(node, ir.Declare):
+            scope = scope.bind(node.variable, name := _declare(out, node.variable, scope))
+            if isinstance(node.variable.init, ir.ArrayInit):
+                arrays.append(name)
+        else:
+            _command(out, node, scope)
+    for name in arrays:
+        release_array(out, name)
+
+
+def _declare(out: Builder, variable: ir.Variable, scope: Scope) -> str:
+    init = variable.init
+    if isinstance(init, ir.ArrayInit):
+        return make_array(out, variable, init, scope)
+    if init is None or isinstance(init, ir.New):
+        raise out.symbols.refuse(variable.span, "an object made inside a thread", "make it a field")
+    first = stored(out, init, variable.type, scope)
+    check_lengths(out, first, variable.type, scope, init.span)
+    return out.keep(variable.name, type_name(variable.type), first)
+
+
+def _command(out: Builder, node: ir.Command, scope: Scope) -> None:
+    run = partial(block, out)
+    match node:
+        case ir.Assign():
+            _assign(out, node, scope)
+        case ir.Assert(condition):
+            defined(out, condition, scope)
+            with where_defined(out, condition, scope):
+                prove(out, condition, scope, "assert", "the assertion {} may be false")
+        case ir.Assume(condition):
+            defined(out, condition, scope)
+            out.assume(value(condition, scope))
+            out.probe(node.span, "after this `assume`")
+        case ir.Call():
+            _call(out, node, scope)
+        case ir.If():
+            _if(out, node, scope)
+        case ir.While() | ir.For():
+            loop(out, node, scope, run)
+        case ir.Co():
+            co(out, node, scope, run)
+        case ir.CoFor():
+            co_for(out, node, scope, run)
+        case ir.Accept():
+            _accept(out, node, scope)
+        case ir.With():
+            with_(out, node, scope, run)
+
+
+class _Target(NamedTuple):
+    """A local, or a cell that `exists` unless an index was bad."""
+
+    place: Cell | str
+    exists: t.Expression = True
+
+
+def _target(out: Builder, location: ir.Location, scope: Scope) -> _Target:
+    """Fixes an element's index now, since storing may change what it was computed from."""
+    addressable(out, location, scope)
+    if not is_shared(location):
+        return _Target(str(value(location, scope)))
+    at = cell(location, scope)
+    if not any(isinstance(each, ir.Index) for each in walk(location)):
+        return _Target(at)
+    holder = type_name(location.array.type) if isinstance(location, ir.Index) else "Ref"
+    at = at._replace(base=out.keep("base", holder, at.base))
+    if at.space == ELEMENTS:
+        at = at._replace(key=out.keep("index", "int", at.key))
+    return _Target(at, out.keep("exists", "bool", has_value(location, scope)))
+
+
+def _store(out: Builder, target: _Target, location: ir.Location, new: t.Expression) -> None:
+    place = target.place
+    if isinstance(place, Cell):
+        with out.aside():
+            out.assume(target.exists)
+            check_writable(out, place, location.span)
+    out.emit(t.Assign(place.of(HEAP) if isinstance(place, Cell) else place, new))
+
+
+def _assign(out: Builder, node: ir.Assign, scope: Scope) -> None:
+    targets = [_target(out, location, scope) for location in node.targets]
+    values = []
+    for location, expression in zip(node.targets, node.values, strict=True):
+        new = stored(out, expression, location.type, scope)
+        values.append(out.keep("new", type_name(location.type), new) if targets[1:] else new)
+    for target, location, new in zip(targets, node.targets, values, strict=True):
+        _store(out, target, location, new)
+
+
+def _call(out: Builder, node: ir.Call, scope: Scope) -> None:
+    defined(out, node.object, scope)
+    arguments, results = [], []
+    for parameter, argument in zip(node.method.parameters, node.arguments, strict=True):
+        if parameter.kind == "out":
+            assert isinstance(argument, ir.Location)
+            arguments.append(result := any_value(out, parameter))
+            results.append((_target(out, argument, scope), argument, result))
+        else:
+            given = stored(out, argument, parameter.type, scope)
+            arguments.append(out.keep(parameter.name, type_name(parameter.type), given))
+    callee = out.keep("callee", "Ref", value(node.object, scope))
+    call_method(out, node.method, callee, arguments, node.span)
+    for target, location, result in results:
+        check_fits(out, result, location.type, location.span)
+        _store(out, target, location, fitted(result, location.type))
+
+
+def _if(out: Builder, node: ir.If, scope: Scope) -> None:
+    defined(out, node.condition, scope)
+    condition = value(node.condition, scope)
+    is_probed = any(isinstance(each, _PROBED) for each in walk(node))
+    if is_probed:
+        condition = out.keep("test", "bool", condition)
+    arms = []
+    for commands, holds in ((node.then, condition), (node.otherwise, negate(condition))):
+        with out.nested() as arm, out.supposing(holds if is_probed else True):
+            block(out, commands, scope)
+        arms.append(arm)
+    out.emit(t.If(None if is_probed else condition, *arms))
+
+
+def _accept(out: Builder, node: ir.Accept, scope: Scope) -> None:
+    arms = []
+    for alternative in node.alternatives:
+        with out.nested() as arm:
+            _alternative(out, alternative, scope)
+        arms.append(arm)
+    choice = arms.pop()
+    while arms:
+        choice = [t.If(None, arms.pop(), choice)]
+    out.emit(*choice)
+
+
+def _alternative(out: Builder, node: ir.Alternative, scope: Scope) -> None:
+    method = node.method
+    arguments = [any_value(out, each) for each in method.parameters]
+    for parameter, argument in zip(method.parameters, arguments, strict=True):
+        scope = scope.bind(parameter, argument)
+    if node.guard:
+        # It is tested while the thread waits, before the caller has handed anything over.
+        defined(out, node.guard, scope)
+    is_open = out.keep("open", "bool", value(node.guard, scope)) if node.guard else True
+    rendezvous = take_call(out, method, arguments)
+    head = out.symbols.first_line(node.span)
+    out.probe(head, f"on accepting {method.name}")
+    with out.supposing(is_open):
+        block(out, node.body, scope)
+        reply(out, rendezvous, head)
+        block(out, node.after, scope)

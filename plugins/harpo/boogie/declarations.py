@@ -1,0 +1,136 @@
+"""Classes, interfaces and globals, as Boogie's constants and procedures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder, Ledger
+from humec.plugins.harpo.boogie.claims import Claims, own_claims
+from humec.plugins.harpo.boogie.commands import block
+from humec.plugins.harpo.boogie.definedness import defined, map_defined, prove
+from humec.plugins.harpo.boogie.expressions import Scope, is_global_constant, value
+from humec.plugins.harpo.boogie.initialisation import check_init, check_lengths
+from humec.plugins.harpo.boogie.locks import object_scope
+from humec.plugins.harpo.boogie.logic import call, equal, implies
+from humec.plugins.harpo.boogie.methods import assume_defined, check_contract
+from humec.plugins.harpo.boogie.objects import field_facts, initial, object_facts, place
+from humec.plugins.harpo.boogie.permissions import arbitrary_heap, forget_unheld, portion, receive
+from humec.plugins.harpo.boogie.prelude import (
+    GLOBALS,
+    HEAP,
+    INITIAL,
+    NOTHING,
+    PERMISSION,
+    applied,
+    fits,
+    limits,
+    type_name,
+)
+from humec.plugins.harpo.boogie.symbols import Symbols, class_name, walk
+
+Declarations = Iterator[t.Declaration]
+
+
+def _field(symbols: Symbols, variable: ir.Variable) -> Declarations:
+    name = symbols.field(variable)
+    if is_global_constant(variable):
+        yield t.Constant(name, type_name(variable.type))
+    elif symbols.canonical(variable) is variable:
+        yield t.Constant(name, applied("Field", variable.type), unique=True)
+        if limits(variable.type):
+            typed, stored = call("Typed", "h"), t.Select("h", ("r", name))
+            body = implies(typed, fits(stored, variable.type))
+            names = [("h", "HeapType"), ("r", "Ref")]
+            yield t.Axiom(t.Quantified("forall", names, body, (), [[typed, stored]]))
+
+
+def globals_(symbols: Symbols, ledger: Ledger, claims: Claims) -> Declarations:
+    variables, scope = symbols.program.globals, Scope(symbols, GLOBALS)
+    if not variables:
+        return
+    yield t.Comment("Globals")
+    out = Builder(symbols, ledger, "globals")
+    for variable in variables:
+        yield from _field(symbols, variable)
+        yield from (t.Axiom(fact) for fact in field_facts(variable, scope) if fact is not True)
+    out.probe(variables[0].span, "about the global objects")
+    _check_fields(out, variables, scope)
+    claims.check(out, (), variables, scope)
+    yield out.finish(())
+
+
+def _check_fields(out: Builder, fields: tuple[ir.Variable, ...], scope: Scope) -> None:
+    for field in fields:
+        if field.init is not None:
+            check_init(out, initial(field, scope), field.type, field.init, scope)
+
+
+def class_(symbols: Symbols, ledger: Ledger, claims: Claims, node: ir.Class) -> Declarations:
+    _refuse_relative_amounts(symbols, node)
+    name, scope = class_name(node.name), Scope(symbols, "this")
+    yield t.Comment(f"{'Interface' if node.interface else 'Class'} {node.name}")
+    yield t.Constant(name, "ClassName", unique=True)
+    for above in node.supertypes:
+        yield t.Axiom(call("Implements", name, class_name(above)))
+    for variable in (*node.parameters, *node.fields):
+        yield from _field(symbols, variable)
+
+    dtype = call("dtype", "this")
+    is_one = call("Implements", dtype, name) if node.interface else equal(dtype, name)
+    facts = [is_one, *(fact for fact in object_facts(node, scope) if fact is not True)]
+    if not node.interface:
+        out = Builder(symbols, ledger, f"{node.name}.init")
+        _initialise(out, claims, node, scope)
+        yield out.finish(facts)
+    facts = [*facts, *(value(clause, scope) for clause in node.pre)]
+    for method in node.methods:
+        out = Builder(symbols, ledger, f"{node.name}.proc.{method.name}")
+        check_contract(out, method)
+        yield out.finish(facts)
+    for number, thread in enumerate(node.threads, 1):
+        out = Builder(symbols, ledger, f"{node.name}.thread{number}")
+        out.restore(HEAP, INITIAL)
+        out.restore(PERMISSION, NOTHING)
+        receive(out, thread.claim, scope)
+        forget_unheld(out)
+        out.probe(symbols.first_line(thread.span), "on entry to this thread")
+        block(out, thread.body, scope.holding(PERMISSION)._replace(heap=HEAP))
+        yield out.finish(facts)
+
+
+def _initialise(out: Builder, claims: Claims, node: ir.Class, scope: Scope) -> None:
+    assume_defined(out, node.pre, scope)
+    if node.pre and not node.threads:
+        out.probe(node.pre[-1].span, f"about the parameters of {node.name}")
+    _check_fields(out, node.fields, scope)
+    for promised, field in node.implemented_fields:
+        check_lengths(out, initial(field, scope), promised.type, scope, field.span)
+    map_defined(out, own_claims(node), scope)
+    with out.aside():
+        # Where the arguments are known, at each `new`, the claims are summed again without this.
+        references: list[tuple[t.Expression, ir.Type]] = [("this", ir.ObjectType(node.name))]
+        references += [(initial(each, scope), each.type) for each in node.parameters]
+        for number, (reference, type_) in enumerate(references):
+            if not isinstance(type_, ir.Scalar):
+                out.assume(equal(call("Slot", place(reference, type_)), -number))
+        claims.check(out, own_claims(node), node.fields, scope)
+    start = scope._replace(held=portion(out, "claim", node.claim, scope))
+    for clause in node.post:
+        defined(out, clause, start)
+        prove(out, clause, start, "post", f"{node.name} promises {{}}, which may be false")
+    for clause in node.invariants:
+        prove(out, clause, start, "invariant", "the invariant {} may be false after initialisation")
+    if node.invariants:
+        out.restore(HEAP, arbitrary_heap(out))
+        assume_defined(out, node.invariants, object_scope(out, node, "this"))
+
+
+def _refuse_relative_amounts(symbols: Symbols, node: ir.Class) -> None:
+    """These maps are evaluated by more than one thread, and must mean the same to each."""
+    maps = (own_claims(node), *(m.takes + m.gives + m.borrows for m in node.methods))
+    for each in walk(maps):
+        if isinstance(each, ir.PermissionOf | ir.CanAccess | ir.Acc):
+            what = "a claim or contract whose permissions depend on those held"
+            raise symbols.refuse(each.span, what, "pass the amount as a ghost parameter")

@@ -1,0 +1,195 @@
+"""What must hold for an expression to have a value, and for a value to be stored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+
+from humec._diagnostics.diagnostic import Label
+from humec._diagnostics.source import Span
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder, Detail, Witness, literal
+from humec.plugins.harpo.boogie.expressions import Scope, cell, in_set, is_shared, value
+from humec.plugins.harpo.boogie.logic import NONE, all_of, call, implies, negate, positive, within
+from humec.plugins.harpo.boogie.prelude import fits, fitted, limits, type_name
+
+_MAX_VALUES_SHOWN = 4
+
+
+def defined(out: Builder, node: ir.Expr, scope: Scope) -> None:
+    match node:
+        case ir.Name() | ir.Field() | ir.Index():
+            addressable(out, node, scope)
+            readable = scope.reading(node).readable
+            if readable and is_shared(node):
+                what = f"{scope.reader} may not read {out.symbols.text(node.span)}"
+                held = cell(node, scope).of(readable)
+                may_read = implies(has_value(node, scope), positive(held))
+                out.check(may_read, "read", node.span, f"{what}: it holds no permission")
+        case ir.Primed():
+            defined(out, node.operand, scope.primed())
+        case ir.Unary():
+            defined(out, node.operand, scope)
+        case ir.Binary("and" | "or" | "=>" as operator, left, right):
+            defined(out, left, scope)
+            with out.aside():
+                out.assume(negate(value(left, scope)) if operator == "or" else value(left, scope))
+                defined(out, right, scope)
+        case ir.Binary(_, left, right):
+            defined(out, left, scope)
+            defined(out, right, scope)
+            message = f"the divisor {out.symbols.text(right.span)} may be zero"
+            out.check(_may_divide(node, scope), "divisor", right.span, message)
+        case ir.Convert():
+            defined(out, node.operand, scope)
+            with where_defined(out, node.operand, scope):
+                check_fits(out, value(node, scope), node.type, node.operand.span)
+        case ir.Length():
+            defined(out, node.array, scope)
+        case ir.Forall():
+            with out.aside():
+                for variable in node.variables:
+                    scope = scope.bind(variable, out.arbitrary(variable.name, "int"))
+                defined(out, node.body, scope)
+        case ir.CanAccess():
+            _locations_defined(out, node.locations, scope)
+        case ir.PermissionOf():
+            addressable(out, node.location, scope)
+        case ir.Acc():
+            map_defined(out, node.permissions, scope)
+
+
+def _may_divide(node: ir.Binary, scope: Scope) -> t.Expression:
+    divisor = node.right.operand if isinstance(node.right, ir.Convert) else node.right
+    if node.operator not in ("/", "div", "mod") or (
+        isinstance(divisor, ir.Value) and divisor.value
+    ):
+        return True
+    return t.Binary(value(node.right, scope), "!=", NONE if node.operator == "/" else 0)
+
+
+def _in_range(location: ir.Index, scope: Scope) -> t.Expression:
+    _, array, index = cell(location, scope)
+    return within(0, index, call("Length", array))
+
+
+def has_value(node: ir.Expr, scope: Scope) -> t.Expression:
+    """No index or divisor is bad. Later checks suppose this, so that one mistake is one error."""
+    match node:
+        case ir.Field():
+            return has_value(node.object, scope)
+        case ir.Index(array, position):
+            return all_of(
+                has_value(array, scope), has_value(position, scope), _in_range(node, scope)
+            )
+        case ir.Unary() | ir.Convert():
+            return has_value(node.operand, scope)
+        case ir.Binary("and" | "or" | "=>"):
+            return has_value(node.left, scope)
+        case ir.Binary(_, left, right):
+            return all_of(has_value(left, scope), has_value(right, scope), _may_divide(node, scope))
+    return True
+
+
+@contextmanager
+def where_defined(out: Builder, node: ir.Expr, scope: Scope) -> Iterator[None]:
+    with out.aside():
+        out.assume(has_value(node, scope))
+        yield
+
+
+def addressable(out: Builder, location: ir.Location, scope: Scope) -> None:
+    if isinstance(location, ir.Field):
+        defined(out, location.object, scope)
+    elif isinstance(location, ir.Index):
+        defined(out, location.array, scope)
+        defined(out, location.position, scope)
+        _, array, index = cell(location, scope)
+        length = call("Length", array)
+        out.check(
+            _in_range(location, scope),
+            "index",
+            location.position.span,
+            f"the index of {out.symbols.text(location.span)} may be out of range",
+            (": it is {}, and the length is {}", [(index, "int"), (length, "int")]),
+        )
+
+
+@contextmanager
+def some_location(
+    out: Builder, locations: ir.Locations, scope: Scope, *, check_ends: bool = False
+) -> Iterator[tuple[ir.Location, Scope]]:
+    """An aside about any one of the locations."""
+    with out.aside():
+        while isinstance(locations, ir.LocationSet):
+            if check_ends:
+                defined(out, locations.low, scope)
+                defined(out, locations.high, scope)
+            index = out.arbitrary(locations.variable.name, "int")
+            out.assume(in_set(locations, index, scope))
+            scope, locations = scope.bind(locations.variable, index), locations.body
+        yield locations, scope
+
+
+def _locations_defined(out: Builder, locations: ir.Locations, scope: Scope) -> None:
+    with some_location(out, locations, scope, check_ends=True) as (location, inner):
+        addressable(out, location, inner)
+
+
+def map_defined(out: Builder, entries: ir.PermissionMap, scope: Scope) -> None:
+    for entry in entries:
+        _locations_defined(out, entry.locations, scope)
+        defined(out, entry.amount, scope)
+        check_fits(out, value(entry.amount, scope), ir.PERM, entry.amount.span)
+
+
+def check_fits(out: Builder, number: t.Expression, type_: ir.Type, span: Span) -> None:
+    if not isinstance(type_, ir.Scalar) or not (ends := limits(type_)):
+        return
+    if isinstance(number, int | Fraction) and ends[0] <= number <= ends[1]:
+        return
+    name = f"Int{type_.bits}" if type_.bits else "Perm"
+    message = f"{out.symbols.text(span)} may not fit {name} ({ends[0]} to {ends[1]})"
+    out.check(
+        fits(number, type_), "range", span, message, (": it is {}", [(number, type_name(type_))])
+    )
+
+
+def stored(out: Builder, node: ir.Expr, type_: ir.Type, scope: Scope) -> t.Expression:
+    """Checks an expression that is to be stored, and gives what is stored."""
+    defined(out, node, scope)
+    with where_defined(out, node, scope):
+        check_fits(out, result := value(node, scope), type_, node.span)
+    return fitted(result, type_)
+
+
+def prove(
+    out: Builder, condition: ir.Expr, scope: Scope, kind: str, message: str, at: Span | None = None
+) -> None:
+    """`message` has a `{}` for the condition. It is reported `at` a command, or else at itself."""
+    out.check(
+        value(condition, scope),
+        kind,
+        at or condition.span,
+        message.replace("{}", out.symbols.text(condition.span)),
+        _values(out, condition, scope),
+        Label(condition.span, "required here") if at else None,
+    )
+
+
+def _values(out: Builder, condition: ir.Expr, scope: Scope) -> Detail | None:
+    found: dict[str, Witness] = {}
+    pending = [condition]
+    while pending and len(found) < _MAX_VALUES_SHOWN:
+        match node := pending.pop():
+            case ir.Binary():
+                pending += (node.right, node.left)
+            case ir.Unary() | ir.Convert():
+                pending.append(node.operand)
+            case ir.Name() | ir.Field() | ir.Index() | ir.Primed() | ir.PermissionOf():
+                if isinstance(node.type, ir.Scalar):
+                    found[out.symbols.text(node.span)] = value(node, scope), type_name(node.type)
+    ending = ", ".join(f"{literal(name)} is {{}}" for name in found)
+    return (f": {ending}", list(found.values())) if found else None

@@ -1,0 +1,56 @@
+"""The checks on initialisers, and on the arguments to constructors."""
+
+from __future__ import annotations
+
+from humec._diagnostics.source import Span
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import defined, prove, stored
+from humec.plugins.harpo.boogie.expressions import Scope, value
+from humec.plugins.harpo.boogie.logic import call, equal, within
+from humec.plugins.harpo.boogie.objects import element
+
+
+def check_init(
+    out: Builder, subject: t.Expression, type_: ir.Type, init: ir.Init, scope: Scope
+) -> None:
+    if isinstance(init, ir.New):
+        class_, inside = out.symbols.program.classes[init.class_name], Scope(out.symbols, subject)
+        for parameter, argument in zip(class_.parameters, init.arguments, strict=True):
+            given = stored(out, argument, parameter.type, scope)
+            check_lengths(out, given, parameter.type, inside, argument.span)
+        for clause in class_.pre:
+            message = f"{class_.name} needs {{}}, which may be false"
+            prove(out, clause, inside, "pre", message, init.span)
+    elif not isinstance(init, ir.ArrayInit):
+        check_lengths(out, stored(out, init, type_, scope), type_, scope, init.span)
+    elif isinstance(type_, ir.ArrayType):
+        defined(out, type_.length, scope)
+        defined(out, init.count, scope)
+        count, length = value(init.count, scope), value(type_.length, scope)
+        if not (isinstance(count, int) and count == length and count >= 0):
+            _check_length(out, count, length, init.count.span)
+            message = "the length of this array may be negative"
+            out.check(t.Binary(length, ">=", 0), "length", init.count.span, message)
+        with out.aside():
+            index = out.arbitrary(init.variable.name, "int")
+            out.assume(within(0, index, length))
+            inner = scope.bind(init.variable, index)
+            check_init(out, element(subject, index), type_.element, init.element, inner)
+
+
+def _check_length(out: Builder, found: t.Expression, wanted: t.Expression, span: Span) -> None:
+    detail = ": it is {}, and should be {}", [(found, "int"), (wanted, "int")]
+    out.check(equal(found, wanted), "length", span, "this array may have the wrong length", detail)
+
+
+def check_lengths(
+    out: Builder, array: t.Expression, type_: ir.Type, scope: Scope, span: Span
+) -> None:
+    with out.aside():
+        while isinstance(type_, ir.ArrayType):
+            _check_length(out, call("Length", array), value(type_.length, scope), span)
+            index = out.arbitrary("i", "int")
+            out.assume(within(0, index, call("Length", array)))
+            array, type_ = element(array, index), type_.element

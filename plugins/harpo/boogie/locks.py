@@ -1,0 +1,112 @@
+"""What an object holds, and `with`, which lends that to a thread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import defined, map_defined, prove
+from humec.plugins.harpo.boogie.expressions import Scope, value
+from humec.plugins.harpo.boogie.logic import all_of
+from humec.plugins.harpo.boogie.permissions import (
+    add,
+    assume_at_most_full,
+    forget_unheld,
+    less,
+    redefine,
+    remove,
+)
+from humec.plugins.harpo.boogie.prelude import (
+    HEAP,
+    NOTHING,
+    PERMISSION,
+    PERMISSION_TYPES,
+    SPACES,
+    Cell,
+    Maps,
+    everywhere,
+    fits,
+    fitted,
+)
+from humec.plugins.harpo.boogie.regions import Region, moved, traded
+
+Run = Callable[[ir.Block, Scope], None]
+
+
+def object_scope(out: Builder, class_: ir.Class, subject: t.Expression) -> Scope:
+    """An object holds its claim. Where permission is traded, only the invariant says how much."""
+    scope = Scope(out.symbols, subject)
+    held = out.copy("lock", PERMISSION_TYPES, NOTHING)
+    add(out, held, class_.claim, scope)
+    if varying := Region(out.symbols, traded(out.symbols.program, class_)):
+        some: Maps = (
+            out.arbitrary("some", PERMISSION_TYPES[0]),
+            out.arbitrary("someArray", PERMISSION_TYPES[1]),
+        )
+        redefine(
+            out,
+            held,
+            lambda at: t.Conditional(varying.has(at), fitted(at.of(some), ir.PERM), at.of(held)),
+        )
+    return scope.holding(held)._replace(heap=HEAP, reader=f"the invariant of {class_.name}")
+
+
+def snapshot(out: Builder, scope: Scope) -> Scope:
+    """The scope for a permission map, which must not change as its entries are applied."""
+    return scope.holding(out.copy("before", PERMISSION_TYPES, PERMISSION))
+
+
+def with_(out: Builder, node: ir.With, scope: Scope, run: Run) -> None:
+    assert isinstance(node.object.type, ir.ObjectType)
+    class_ = out.symbols.program.classes[node.object.type.name]
+    if class_.interface:
+        what = "a `with` on an interface, whose invariant is unknown"
+        raise out.symbols.refuse(node.object.span, what, "lock an object of a class")
+    defined(out, node.object, scope)
+    subject, name = value(node.object, scope), out.symbols.text(node.object.span)
+    is_free = all_of(*(t.Binary(subject, "!=", each) for each in out.locks))
+    message = f"this thread may have locked {name} already, and would wait for ever"
+    out.check(is_free, "lock", node.object.span, message)
+
+    forget_unheld(out)
+    inside = object_scope(out, class_, subject)
+    lock = inside.held
+    redefine(out, PERMISSION, lambda at: t.Binary(at.of(PERMISSION), "+", at.of(lock)))
+    assume_at_most_full(out, class_.claim, Scope(out.symbols, subject))
+    if any(True for _ in traded(out.symbols.program, class_)):
+        out.assume(*(everywhere(s, PERMISSION, is_amount) for s in SPACES))
+    out.assume(*(value(clause, inside) for clause in class_.invariants))
+    out.probe(node.object.span, "on entry to this `with`")
+    if node.guard:
+        defined(out, node.guard, scope)
+        out.assume(value(node.guard, scope))
+        out.probe(node.guard.span, "after this `when`")
+    map_defined(out, node.takes, scope)
+    remove(out, lock, node.takes, scope, "takes", f"{name} may not give up {{}}")
+
+    out.locks.append(subject)
+    run(node.body, scope)
+    out.locks.pop()
+
+    if node.gives:
+        map_defined(out, node.gives, scope := snapshot(out, scope))
+    if any(True for _ in moved(node.body)):
+
+        def is_returned(at: Cell) -> t.Expression:
+            return t.Binary(at.of(PERMISSION), ">=", at.of(lock))
+
+        message = f"this thread may have given away permission that it must return to {name}"
+        returned = all_of(*(everywhere(space, PERMISSION, is_returned) for space in SPACES))
+        out.check(returned, "return", node.object.span, message)
+    redefine(out, PERMISSION, lambda at: less(at.of(PERMISSION), at.of(lock)))
+    remove(out, PERMISSION, node.gives, scope, "gives", f"this thread may not give {{}} to {name}")
+    add(out, lock, node.gives, scope)
+    for clause in class_.invariants:
+        message = "the invariant {} may be false at the end of this `with`"
+        prove(out, clause, inside, "invariant", message, node.object.span)
+
+
+def is_amount(at: Cell) -> t.Expression:
+    return fits(at.of(PERMISSION), ir.PERM)

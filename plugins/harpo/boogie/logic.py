@@ -1,0 +1,55 @@
+"""Short ways to write Boogie expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+
+from humec.passes._boogie import tree as t
+
+NONE, FULL = Fraction(0), Fraction(1)
+
+
+def call(function: str, *arguments: t.Expression) -> t.Expression:
+    return t.Apply(function, arguments)
+
+
+def equal(left: t.Expression, right: t.Expression) -> t.Expression:
+    return t.Binary(left, "==", right)
+
+
+def negate(condition: t.Expression) -> t.Expression:
+    return not condition if isinstance(condition, bool) else t.Unary("!", condition)
+
+
+def implies(premise: t.Expression, conclusion: t.Expression) -> t.Expression:
+    return conclusion if premise is True else t.Binary(premise, "==>", conclusion)
+
+
+def _join(operator: str, unit: bool, parts: Iterable[t.Expression]) -> t.Expression:
+    kept = [part for part in parts if part is not unit]
+    if any(isinstance(part, bool) for part in kept):
+        return not unit
+    return reduce(lambda left, right: t.Binary(left, operator, right), kept) if kept else unit
+
+
+def all_of(*parts: t.Expression) -> t.Expression:
+    return _join("&&", True, parts)
+
+
+def any_of(*parts: t.Expression) -> t.Expression:
+    return _join("||", False, parts)
+
+
+def within(low: t.Expression, index: t.Expression, high: t.Expression) -> t.Expression:
+    """`high` is left out."""
+    return all_of(t.Binary(low, "<=", index), t.Binary(index, "<", high))
+
+
+def positive(amount: t.Expression) -> t.Expression:
+    return t.Binary(amount, ">", NONE)
+
+
+def for_each(index: str, premise: t.Expression, body: t.Expression) -> t.Expression:
+    return t.Quantified("forall", [(index, "int")], implies(premise, body))

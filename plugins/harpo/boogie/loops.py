@@ -1,0 +1,99 @@
+"""`while` and `for`. A loop keeps the values and permissions that its body leaves alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from humec._diagnostics.source import Span
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import defined, prove
+from humec.plugins.harpo.boogie.expressions import Scope, value
+from humec.plugins.harpo.boogie.locks import Run, is_amount
+from humec.plugins.harpo.boogie.logic import all_of, any_of, equal, implies, negate, positive
+from humec.plugins.harpo.boogie.prelude import (
+    HEAP,
+    HEAP_TYPES,
+    PERMISSION,
+    PERMISSION_TYPES,
+    SPACES,
+    Cell,
+    Maps,
+    everywhere,
+    fits,
+    well_typed,
+)
+from humec.plugins.harpo.boogie.regions import Region, changed, described, moved
+
+
+def keyword(node: ir.While | ir.For | ir.CoFor) -> Span:
+    """Where to report on a whole command, without underlining all its lines."""
+    return node.condition.span if isinstance(node, ir.While) else node.count.span
+
+
+def loop(out: Builder, node: ir.While | ir.For, scope: Scope, run: Run) -> None:
+    known: list[t.Expression] = []
+    step: list[t.Statement] = []
+    if isinstance(node, ir.For):
+        defined(out, node.count, scope)
+        count = out.keep("count", "int", value(node.count, scope))
+        index = out.keep(node.variable.name, "int", 0)
+        scope = scope.bind(node.variable, index)
+        guard: t.Expression = t.Binary(index, "<", count)
+        known += [t.Binary(0, "<=", index), any_of(t.Binary(index, "<=", count), equal(index, 0))]
+        step.append(t.Assign(index, t.Binary(index, "+", 1)))
+    else:
+        guard = value(node.condition, scope)
+
+    for clause in node.invariants:
+        prove(out, clause, scope, "entry", "the invariant {} may be false on entry to the loop")
+    heap = out.copy("entry", HEAP_TYPES, HEAP)
+    held = out.copy("entryPermission", PERMISSION_TYPES, PERMISSION)
+    moving, stated = (
+        Region(out.symbols, moved(node.body)),
+        Region(out.symbols, described(node.invariants)),
+    )
+
+    def is_steady(at: Cell) -> t.Expression:
+        same = equal(at.of(PERMISSION), at.of(held))
+        return any_of(same, all_of(moving.has(at), stated.has(at), is_amount(at)))
+
+    known += _frame(Region(out.symbols, changed(node.body)), heap, held)
+    steady = [everywhere(space, PERMISSION, is_steady) for space in SPACES]
+    known += [fits(name, v.type) for v, name in scope.bindings.items() if not v.constant]
+
+    with out.nested() as test:
+        for clause in node.invariants:
+            defined(out, clause, scope)
+        if isinstance(node, ir.While):
+            defined(out, node.condition, scope)
+    with out.nested() as body:
+        out.emit(*test)
+        run(node.body, scope)
+        out.emit(*step)
+        for clause in node.invariants:
+            prove(out, clause, scope, "invariant", "the loop may not keep its invariant {}")
+        if moving:
+            message = (
+                "a round of this loop may end with other permissions than it began with, "
+                "and no invariant says which"
+            )
+            out.check(all_of(*steady), "permissions", keyword(node), message)
+    # All are free: one that Boogie checked would be assumed afterwards even if it had failed.
+    invariants = [*(value(clause, scope) for clause in node.invariants), *known, *steady]
+    out.emit(t.While(guard, [each for each in invariants if each is not True], body))
+    if guard is True:
+        out.is_dead = True
+    else:
+        out.emit(*test)
+
+
+def _frame(changing: Region, heap: Maps, held: Maps) -> Iterator[t.Expression]:
+    def is_kept(at: Cell) -> t.Expression:
+        is_safe = all_of(positive(at.of(held)), negate(changing.has(at)))
+        return implies(is_safe, equal(at.of(HEAP), at.of(heap)))
+
+    for space in SPACES:
+        yield well_typed(HEAP, space)
+        yield everywhere(space, HEAP, is_kept)

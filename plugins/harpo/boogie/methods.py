@@ -1,0 +1,120 @@
+"""The two sides of a rendezvous, which must mirror each other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from humec._diagnostics.source import Span
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import defined, map_defined, prove
+from humec.plugins.harpo.boogie.expressions import Scope, value
+from humec.plugins.harpo.boogie.permissions import (
+    arbitrary_heap,
+    forget_unheld,
+    portion,
+    receive,
+    remove,
+)
+from humec.plugins.harpo.boogie.prelude import (
+    HEAP,
+    HEAP_TYPES,
+    NOTHING,
+    PERMISSION,
+    fits,
+    type_name,
+)
+
+
+class Rendezvous(NamedTuple):
+    """`scope` has the parameters, the heaps at the call, and what the caller handed over."""
+
+    method: ir.Method
+    scope: Scope
+
+
+def any_value(out: Builder, variable: ir.Variable) -> str:
+    name = out.arbitrary(variable.name, type_name(variable.type))
+    out.assume(fits(name, variable.type))
+    return name
+
+
+def _begin(
+    out: Builder, method: ir.Method, callee: t.Expression, arguments: Sequence[t.Expression]
+) -> Scope:
+    bindings = dict(zip(method.parameters, arguments, strict=True))
+    scope = Scope(out.symbols, callee, bindings, out.copy("old", HEAP_TYPES, HEAP))
+    taken = portion(out, "taken", method.takes + method.borrows, scope)
+    return scope.holding(taken)._replace(reader=f"the contract of {method.name}")
+
+
+def _end(out: Builder, method: ir.Method, scope: Scope) -> Scope:
+    scope = scope._replace(after=HEAP)
+    return scope._replace(held=portion(out, "given", method.gives + method.borrows, scope))
+
+
+def call_method(
+    out: Builder,
+    method: ir.Method,
+    callee: t.Expression,
+    arguments: Sequence[t.Expression],
+    span: Span,
+) -> None:
+    """An `out` parameter's argument is a variable that already has an arbitrary value."""
+    scope = _begin(out, method, callee, arguments)
+    for clause in method.pre:
+        prove(out, clause, scope, "pre", f"{method.name} needs {{}}, which may be false", span)
+    message = f"this thread may not hand {{}} to {method.name}"
+    remove(out, PERMISSION, method.takes + method.borrows, scope, "takes", message, span)
+    forget_unheld(out)
+    scope = _end(out, method, scope)
+    receive(out, method.gives + method.borrows, scope)
+    out.assume(*(value(clause, scope) for clause in method.post))
+    if method.post or method.gives:
+        out.probe(span, f"after this call of {method.name}")
+
+
+def take_call(out: Builder, method: ir.Method, arguments: Sequence[t.Expression]) -> Rendezvous:
+    forget_unheld(out)
+    scope = _begin(out, method, "this", arguments)
+    receive(out, method.takes + method.borrows, scope)
+    out.assume(*(value(clause, scope) for clause in method.pre))
+    return Rendezvous(method, scope)
+
+
+def reply(out: Builder, rendezvous: Rendezvous, span: Span) -> None:
+    method = rendezvous.method
+    scope = _end(out, method, rendezvous.scope)
+    for clause in method.post:
+        prove(out, clause, scope, "post", f"{method.name} promises {{}}, which may be false", span)
+    message = f"this thread may not give {{}} to the caller of {method.name}"
+    remove(out, PERMISSION, method.gives + method.borrows, scope, "gives", message, span)
+
+
+def check_contract(out: Builder, method: ir.Method) -> None:
+    """A contract is well defined, and reads only what changes hands, so both sides see the same."""
+    arguments = [any_value(out, each) for each in method.parameters]
+    with out.aside():
+        out.restore(HEAP, arbitrary_heap(out))
+        scope = _begin(out, method, "this", arguments)
+        assume_defined(out, method.pre, scope)
+        map_defined(out, method.takes + method.borrows, scope)
+        out.restore(HEAP, arbitrary_heap(out))
+        scope = _end(out, method, scope)
+        assume_defined(out, method.post, scope)
+        map_defined(out, method.gives, scope)
+    for promised in method.implements:
+        with out.aside():
+            out.restore(PERMISSION, NOTHING)
+            rendezvous = take_call(out, promised, arguments)
+            call_method(out, method, "this", arguments, method.span)
+            reply(out, rendezvous, method.span)
+
+
+def assume_defined(out: Builder, clauses: Sequence[ir.Expr], scope: Scope) -> None:
+    """Each clause may lean on those before it."""
+    for clause in clauses:
+        defined(out, clause, scope)
+        out.assume(value(clause, scope))

@@ -1,0 +1,120 @@
+"""What is known of objects and arrays once they have been initialised."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.expressions import Scope, is_global_constant, value
+from humec.plugins.harpo.boogie.logic import all_of, call, equal, implies, within
+from humec.plugins.harpo.boogie.prelude import (
+    ELEMENTS,
+    FIELDS,
+    INITIAL,
+    Cell,
+    fits,
+    fitted,
+)
+from humec.plugins.harpo.boogie.symbols import class_name
+
+Facts = Iterator[t.Expression]
+_Path = tuple[str, ...]
+"""The classes being described. Objects may refer to each other, so a description stops at these."""
+
+
+def initial(variable: ir.Variable, scope: Scope) -> t.Expression:
+    """The first value of a field of `scope.this`. Globals are fields too."""
+    name = scope.symbols.field(variable)
+    return name if is_global_constant(variable) else Cell(FIELDS, scope.this, name).of(INITIAL)
+
+
+def element(array: t.Expression, index: t.Expression) -> t.Expression:
+    return Cell(ELEMENTS, array, index).of(INITIAL)
+
+
+def place(reference: t.Expression, type_: ir.Type) -> t.Expression:
+    return call("ArrayPlace" if isinstance(type_, ir.ArrayType) else "Place", reference)
+
+
+def array_shape(array: t.Expression, type_: ir.ArrayType, scope: Scope) -> Facts:
+    yield equal(call("Length", array), value(type_.length, scope))
+    match type_.element:
+        case ir.Scalar("int", int(bits)):
+            yield equal(call("Bound", array), 1 << bits - 1)
+
+
+def object_facts(class_: ir.Class, scope: Scope, path: _Path = ()) -> Facts:
+    """About `scope.this`, whatever its arguments were."""
+    if class_.name in path:
+        return
+    path = (*path, class_.name)
+    for field in (*class_.parameters, *class_.fields):
+        yield from field_facts(field, scope, path)
+
+
+def field_facts(field: ir.Variable, scope: Scope, path: _Path = ()) -> Facts:
+    scope.symbols.describing(field, len(path))
+    subject = initial(field, scope)
+    if field.init is None:
+        return _type_facts(subject, field.type, scope, path)
+    origin = call("Place", scope.this), scope.symbols.slot(field), 0
+    return _init_facts(subject, field.type, field.init, origin, scope, path)
+
+
+def _each_element(array: t.Expression, index: str, facts: Facts) -> Facts:
+    if (body := all_of(*facts)) is not True:
+        in_range = implies(within(0, index, call("Length", array)), body)
+        yield t.Quantified("forall", [(index, "int")], in_range, (), [[element(array, index)]])
+
+
+def _type_facts(subject: t.Expression, type_: ir.Type, scope: Scope, path: _Path) -> Facts:
+    match type_:
+        case ir.Scalar():
+            yield fits(subject, type_)
+        case ir.ObjectType(name):
+            class_ = scope.symbols.program.classes[name]
+            yield from object_facts(class_, Scope(scope.symbols, subject), path)
+        case ir.ArrayType():
+            yield from array_shape(subject, type_, scope)
+            if not isinstance(type_.element, ir.Scalar):
+                index = scope.symbols.fresh("i")
+                inner = _type_facts(element(subject, index), type_.element, scope, path)
+                yield from _each_element(subject, index, inner)
+
+
+def _init_facts(
+    subject: t.Expression,
+    type_: ir.Type,
+    init: ir.Init,
+    origin: tuple[t.Expression, int, t.Expression],
+    scope: Scope,
+    path: _Path,
+) -> Facts:
+    if not isinstance(init, ir.New | ir.ArrayInit):
+        yield equal(subject, fitted(value(init, scope), type_))
+        return
+    here, (parent, slot, position) = place(subject, type_), origin
+    yield all_of(
+        equal(call("Parent", here), parent),
+        equal(call("Slot", here), slot),
+        equal(call("Position", here), position),
+        t.Binary(call("Depth", here), ">", call("Depth", parent)),
+    )
+    if isinstance(init, ir.New):
+        class_, inside = (
+            scope.symbols.program.classes[init.class_name],
+            Scope(scope.symbols, subject),
+        )
+        yield equal(call("dtype", subject), class_name(class_.name))
+        for parameter, argument in zip(class_.parameters, init.arguments, strict=True):
+            yield equal(initial(parameter, inside), fitted(value(argument, scope), parameter.type))
+        if class_.name not in path:
+            for field in class_.fields:
+                yield from field_facts(field, inside, (*path, class_.name))
+    elif isinstance(type_, ir.ArrayType):
+        yield from array_shape(subject, type_, scope)
+        index = scope.symbols.fresh(init.variable.name)
+        scope, item = scope.bind(init.variable, index), element(subject, index)
+        inner = _init_facts(item, type_.element, init.element, (here, slot, index), scope, path)
+        yield from _each_element(subject, index, inner)

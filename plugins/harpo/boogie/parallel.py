@@ -1,0 +1,132 @@
+"""`co`: each branch runs on its claim alone, and the parent gets back what they end with."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.builder import Builder
+from humec.plugins.harpo.boogie.definedness import defined, map_defined, some_location
+from humec.plugins.harpo.boogie.expressions import (
+    Scope,
+    cell,
+    contains,
+    is_shared,
+    value,
+)
+from humec.plugins.harpo.boogie.locks import Run, snapshot
+from humec.plugins.harpo.boogie.logic import all_of, any_of, equal, negate, positive, within
+from humec.plugins.harpo.boogie.permissions import forget_unless, portion, redefine, remove
+from humec.plugins.harpo.boogie.prelude import (
+    HEAP,
+    HEAP_TYPES,
+    PERMISSION,
+    PERMISSION_TYPES,
+    SPACES,
+    Cell,
+    Maps,
+    everywhere,
+)
+from humec.plugins.harpo.boogie.regions import Region, changed, moved
+from humec.plugins.harpo.boogie.summary import assume_results, is_summarisable
+from humec.plugins.harpo.boogie.symbols import mentions
+
+_SHORTFALL = "this thread may not hand {} to a branch"
+
+
+def co(out: Builder, node: ir.Co, scope: Scope, run: Run) -> None:
+    start = snapshot(out, scope)._replace(heap=out.copy("start", HEAP_TYPES, HEAP))
+    for branch in node.branches:
+        map_defined(out, branch.claim, start)
+        remove(out, PERMISSION, branch.claim, start, "claim", _SHORTFALL)
+    held = out.copy("joined", PERMISSION_TYPES, PERMISSION)
+    heap = out.copy("joinedHeap", HEAP_TYPES, HEAP)
+    claims = [portion(out, "claim", branch.claim, start) for branch in node.branches]
+    ended: list[t.Expression] = []
+    for branch, claim in zip(node.branches, claims, strict=True):
+        # A branch may be skipped until the join, or one that never ends would hide the rest.
+        ended.append(flag := out.keep("ended", "bool", False))
+        with out.nested() as body:
+            out.restore(HEAP, start.heap)
+            out.restore(PERMISSION, claim)
+            run(branch.body, scope)
+            redefine(out, heap, partial(_learn, heap))
+            redefine(out, held, lambda at: t.Binary(at.of(held), "+", at.of(PERMISSION)))
+            out.emit(t.Assign(flag, True))
+            never_ends = out.is_dead
+        out.emit(t.If(None, body))
+        if never_ends:
+            ended.append(False)
+    out.assume(*ended)
+    out.is_dead |= False in ended
+    out.restore(HEAP, heap)
+    out.restore(PERMISSION, held)
+
+
+def _learn(heap: Maps, at: Cell) -> t.Expression:
+    return t.Conditional(positive(at.of(PERMISSION)), at.of(HEAP), at.of(heap))
+
+
+def co_for(out: Builder, node: ir.CoFor, scope: Scope, run: Run) -> None:
+    defined(out, node.count, scope)
+    start = snapshot(out, scope)._replace(heap=out.copy("start", HEAP_TYPES, HEAP))
+    count = value(node.count, scope)
+    with out.aside():
+        index = out.arbitrary(node.variable.name, "int")
+        with out.supposing(out.keep("exists", "bool", within(0, index, count))):
+            own = start.bind(node.variable, index)
+            map_defined(out, node.branch.claim, own)
+            _check_apart(out, node, own, count)
+            out.restore(PERMISSION, claim := portion(out, "claim", node.branch.claim, own))
+            run(node.branch.body, scope.bind(node.variable, index))
+            if Region(out.symbols, moved(node.branch.body)):
+                same = partial(_same, claim)
+                kept = all_of(*(everywhere(space, PERMISSION, same) for space in SPACES))
+                message = "a branch of this `co` may end with other permissions than it claims"
+                out.check(kept, "permissions", node.count.span, message)
+    total = tuple(_over_all_branches(out, node, entry) for entry in node.branch.claim)
+    with out.nested() as hand_over:
+        remove(out, PERMISSION, total, start, "claim", _SHORTFALL)
+    out.emit(t.If(t.Binary(count, ">", 0), hand_over))
+    changing = Region(out.symbols, changed(node.branch.body))
+    forget_unless(out, lambda at: any_of(positive(at.of(PERMISSION)), negate(changing.has(at))))
+    out.restore(PERMISSION, start.held)
+    if changing and is_summarisable(node.branch.body):
+        assume_results(out, node, start)
+
+
+def _same(claim: Maps, at: Cell) -> t.Expression:
+    return equal(at.of(PERMISSION), at.of(claim))
+
+
+def _over_all_branches(out: Builder, node: ir.CoFor, entry: ir.Permission) -> ir.Permission:
+    locations, amount, span = entry.locations, entry.amount, entry.span
+    if mentions(amount, node.variable):
+        what = "a claim whose amount differs from branch to branch"
+        raise out.symbols.refuse(amount.span, what, "claim the same amount in each")
+    if mentions(locations, node.variable):
+        zero = ir.Value(0, ir.INT, span)
+        union = ir.LocationSet(node.variable, zero, node.count, locations, locations.span)
+        return ir.Permission(union, amount, span)
+    times = ir.Convert(node.count, ir.REAL, span)
+    return ir.Permission(locations, ir.Binary("*", times, amount, ir.REAL, span), span)
+
+
+def _check_apart(out: Builder, node: ir.CoFor, own: Scope, count: t.Expression) -> None:
+    """A set holds each location once, so it is the claims' sum only if they do not overlap."""
+    for entry in node.branch.claim:
+        if not mentions(entry.locations, node.variable):
+            continue
+        with some_location(out, entry.locations, own) as (location, inner):
+            if is_shared(location):
+                other = out.arbitrary("other", "int")
+                out.assume(
+                    within(0, other, count), t.Binary(other, "!=", own.bindings[node.variable])
+                )
+                shared = contains(
+                    entry.locations, cell(location, inner), own.bind(node.variable, other)
+                )
+                name = out.symbols.text(entry.locations.span)
+                message = f"{name} may be the same location in two branches"
+                out.check(negate(shared), "overlap", entry.span, message)

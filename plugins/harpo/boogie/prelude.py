@@ -1,0 +1,159 @@
+"""The memory model, which is the same for every program.
+
+Fields live in `Heap` and elements in `ArrayHeap`. Each has a permission map of the same shape.
+`Initial` and `ArrayInitial` are the heaps just after initialisation, so they also hold whatever
+never changes: constants, parameters, and the references to objects and arrays.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+from humec.passes._boogie import tree as t
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.boogie.logic import FULL, NONE, all_of, call, implies, within
+
+FIELDS, ELEMENTS = SPACES = (0, 1)
+
+Maps = tuple[str, str]
+"""The names of two maps, one for each of the `SPACES`."""
+Heaps = tuple[t.Expression, t.Expression]
+
+HEAP: Maps = ("Heap", "ArrayHeap")
+INITIAL: Maps = ("Initial", "ArrayInitial")
+PERMISSION: Maps = ("Permission", "ArrayPermission")
+NOTHING: Maps = ("NoPermission", "NoArrayPermission")
+HEAP_TYPES: Maps = ("HeapType", "ArrayHeapType")
+PERMISSION_TYPES: Maps = ("PermissionType", "ArrayPermissionType")
+GLOBALS = "Globals"
+"""The object whose fields are the global variables."""
+
+_KEYS = ((("r", "Ref"), ("f", "Field a")), (("r", "ArrayRef a"), ("k", "int")))
+
+
+class Cell(NamedTuple):
+    """An object and a field, or an array and an index."""
+
+    space: int
+    base: t.Expression
+    key: t.Expression
+
+    def of(self, maps: Heaps) -> t.Select:
+        return t.Select(maps[self.space], (self.base, self.key))
+
+
+def _any_cell(space: int) -> Cell:
+    (base, _), (key, _) = _KEYS[space]
+    return Cell(space, base, key)
+
+
+def tabulate(space: int, entry: Callable[[Cell], t.Expression]) -> t.Expression:
+    return t.Quantified("lambda", _KEYS[space], entry(_any_cell(space)), ["a"])
+
+
+def everywhere(space: int, trigger: Maps, holds: Callable[[Cell], t.Expression]) -> t.Expression:
+    cell = _any_cell(space)
+    return t.Quantified("forall", _KEYS[space], holds(cell), ["a"], [[cell.of(trigger)]])
+
+
+def well_typed(heaps: Maps, space: int) -> t.Expression:
+    return call(("Typed", "ArrayTyped")[space], heaps[space])
+
+
+def type_name(type_: ir.Type) -> str:
+    match type_:
+        case ir.Scalar(kind):
+            return "Perm" if kind == "perm" else kind
+        case ir.ObjectType():
+            return "Ref"
+        case ir.ArrayType():
+            return applied("ArrayRef", type_.element)
+
+
+def applied(constructor: str, type_: ir.Type) -> str:
+    name = type_name(type_)
+    return f"{constructor} ({name})" if " " in name else f"{constructor} {name}"
+
+
+def limits(type_: ir.Type) -> tuple[int | Fraction, int | Fraction] | None:
+    """The least and greatest values, of a type that has them."""
+    match type_:
+        case ir.Scalar("int", int(bits)):
+            return -(1 << bits - 1), (1 << bits - 1) - 1
+        case ir.Scalar("perm"):
+            return NONE, FULL
+    return None
+
+
+def fits(value: t.Expression, type_: ir.Type) -> t.Expression:
+    if ends := limits(type_):
+        return all_of(t.Binary(ends[0], "<=", value), t.Binary(value, "<=", ends[1]))
+    return True
+
+
+def fitted(value: t.Expression, type_: ir.Type) -> t.Expression:
+    """What is stored. A value that overflowed would contradict its type, and hide later errors."""
+    ends = limits(type_)
+    if not ends or (isinstance(value, int) and value in (0, 1)):
+        return value
+    return call("FitPerm" if type_ == ir.PERM else "Fit", value, *ends)
+
+
+def _fit(name: str, type_: str) -> t.Function:
+    capped = t.Conditional(t.Binary("x", ">", "high"), "high", "x")
+    body = t.Conditional(t.Binary("x", "<", "low"), "low", capped)
+    return t.Function(name, [(each, type_) for each in ("x", "low", "high")], type_, body)
+
+
+def _elements_fit() -> t.Axiom:
+    element, bound, typed = t.Select("h", ("r", "k")), call("Bound", "r"), call("ArrayTyped", "h")
+    return t.Axiom(
+        t.Quantified(
+            "forall",
+            [("h", HEAP_TYPES[ELEMENTS]), ("r", "ArrayRef int"), ("k", "int")],
+            implies(typed, within(t.Unary("-", bound), element, bound)),
+            triggers=[[typed, element]],
+        )
+    )
+
+
+def prelude() -> list[t.Declaration]:
+    declarations: list[t.Declaration] = [
+        t.Comment("Prelude"),
+        *map(t.TypeDeclaration, ("Ref", "Field a", "ArrayRef a", "ClassName")),
+        t.TypeDeclaration("Perm", "real"),
+        t.TypeDeclaration("HeapType", "<a>[Ref, Field a]a"),
+        t.TypeDeclaration("ArrayHeapType", "<a>[ArrayRef a, int]a"),
+        t.TypeDeclaration("PermissionType", "<a>[Ref, Field a]Perm"),
+        t.TypeDeclaration("ArrayPermissionType", "<a>[ArrayRef a, int]Perm"),
+        t.Constant(GLOBALS, "Ref"),
+        t.Function("dtype", [("r", "Ref")], "ClassName"),
+        t.Function("Implements", [("c", "ClassName"), ("i", "ClassName")], "bool"),
+        t.Function("Length<a>", [("r", "ArrayRef a")], "int"),
+        t.Function("Bound", [("r", "ArrayRef int")], "int"),
+        t.Function("Typed", [("h", "HeapType")], "bool"),
+        t.Function("ArrayTyped", [("h", "ArrayHeapType")], "bool"),
+        _elements_fit(),
+        _fit("Fit", "int"),
+        _fit("FitPerm", "Perm"),
+    ]
+    for space in SPACES:
+        declarations += [
+            t.Variable(HEAP[space], HEAP_TYPES[space]),
+            t.Constant(INITIAL[space], HEAP_TYPES[space]),
+            t.Axiom(well_typed(INITIAL, space)),
+            t.Constant(NOTHING[space], PERMISSION_TYPES[space]),
+            t.Axiom(everywhere(space, NOTHING, lambda at: t.Binary(at.of(NOTHING), "==", NONE))),
+        ]
+    return [
+        *declarations,
+        t.Comment("Objects and arrays differ if they were made in different places."),
+        t.Function("Place", [("r", "Ref")], "int"),
+        t.Function("ArrayPlace<a>", [("r", "ArrayRef a")], "int"),
+        *(
+            t.Function(f, [("place", "int")], "int")
+            for f in ("Parent", "Slot", "Position", "Depth")
+        ),
+    ]

@@ -1,0 +1,98 @@
+"""The Boogie names of a program's declarations, and searches of its tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import is_dataclass
+
+from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label
+from humec._diagnostics.source import Span
+from humec.passes._boogie.tree import identifier
+from humec.plugins.harpo import ir
+from humec.plugins.harpo.problems import MAX_NESTING
+
+MAX_DESCRIBED = 50_000
+
+_LEAVES = (ir.Scalar, ir.ObjectType, ir.ArrayType, ir.Variable, ir.Method, Span)
+
+
+def walk(node: object) -> Iterator[object]:
+    """A node and all below it, but not what it only refers to: variables, methods and types."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, _LEAVES):
+            continue
+        if isinstance(node, tuple):
+            pending.extend(reversed(node))
+        elif is_dataclass(node):
+            pending.extend(reversed(vars(node).values()))
+
+
+def mentions(node: object, *variables: ir.Variable) -> bool:
+    return any(each is variable for each in walk(node) for variable in variables)
+
+
+def class_name(name: str) -> str:
+    return identifier("class.", name)
+
+
+class Symbols:
+    def __init__(self, program: ir.Program) -> None:
+        self.program = program
+        self.source = program.source
+        self._described = 0
+        self._slots: dict[ir.Variable, int] = {}
+        self._same: dict[ir.Variable, ir.Variable] = {}
+        self._count = 0
+        for class_ in program.classes.values():
+            for pair in class_.implemented_fields:
+                first, second = map(self.canonical, pair)
+                if first is not second:
+                    self._same[second] = first
+
+    def canonical(self, variable: ir.Variable) -> ir.Variable:
+        """A field shares its name with those of the interfaces that it implements."""
+        while variable in self._same:
+            variable = self._same[variable]
+        return variable
+
+    def field(self, variable: ir.Variable) -> str:
+        variable = self.canonical(variable)
+        if variable.owner is None or variable.kind == "global":
+            return identifier("global.", variable.name)
+        # The prelude and the keywords have no dots, but these prefixes do.
+        prefix = "field." * (variable.owner in ("class", "global", "field"))
+        return identifier(
+            prefix + "_" * (not variable.owner[0].isascii()), variable.owner, variable.name
+        )
+
+    def slot(self, variable: ir.Variable) -> int:
+        """A positive number for what this declaration makes."""
+        return self._slots.setdefault(variable, len(self._slots) + 1)
+
+    def fresh(self, hint: str) -> str:
+        self._count += 1
+        return f"{identifier('', hint)}${self._count}"
+
+    def describing(self, variable: ir.Variable, depth: int) -> None:
+        """A field is described once for each way to reach it, and those can multiply."""
+        self._described += 1
+        if depth > MAX_NESTING:
+            what = f"objects that are nested more than {MAX_NESTING} deep"
+            raise self.refuse(variable.span, what, "use fewer classes")
+        if self._described > MAX_DESCRIBED:
+            what = f"a program with more than {MAX_DESCRIBED:,} paths to its fields"
+            raise self.refuse(variable.span, what, "refer to some objects by an interface")
+
+    def text(self, span: Span) -> str:
+        words = " ".join(self.source.text[span.start : span.end].split())
+        return words if len(words) <= 80 else f"{words[:77]}..."
+
+    def refuse(self, span: Span, what: str, fix: str) -> CompileError:
+        message = f"humec cannot verify {what}"
+        return CompileError([Diagnostic("E0651", message, self.source, (Label(span),), fix)])
+
+    def first_line(self, span: Span) -> Span:
+        end = self.source.text.find("\n", span.start, span.end)
+        return span if end < 0 else Span(span.start, end)

@@ -1,0 +1,179 @@
+"""The paper's listings and table, the examples, and the commands, with the real Boogie."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import humec
+from humec._cli.main import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "harpo"
+LISTING = """(class Math
+     obj c:int32 :=0;
+     (thread (*t0*)%s
+            c:=2+2;assert c=4;
+     thread)
+class)
+"""
+TABLE_0 = {
+    "class": "(class A class)",
+    "interface": "(interface B interface) (class A implements B class)",
+    "field": "(class A obj h: Int8 := 5 class)",
+    "constant": "const c: real16 := 0.5",
+    "while": "(class A (thread obj i := 0 (while i < 2 invariant i _< 2 do i := 2 while)))",
+    "thread": "(class A obj h: Int8 := 5 (thread claim h assert h = 5 thread) class)",
+}
+BUGS = [
+    ("counter", "count + 1, left + 1", "count + 2, left + 1", "the invariant count = left + right"),
+    ("counter", "claim count, left", "claim count@0.5, left", "may not write count"),
+    ("buffer", "when used < size", "when used _< size", "may not keep its invariant"),
+    ("buffer", "(first + used) mod size", "first + used", "may be out of range"),
+    ("buffer", "queue.put(i)", "queue.put(i - 1)", "put needs value >_ 0"),
+    ("handover", "worker.collect()", "", "may not read worker.data[3]"),
+    ("handover", "2 * data[i]", "3 * data[i]", "collect promises"),
+]
+
+
+def load(text):
+    return humec.loads(text, "t.harpo")
+
+
+def verify(text):
+    return humec.verify(load(text), timeout=60)
+
+
+def failures(text):
+    return [each.reason for each in verify(text) if each.verdict == "violated"]
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *arguments):
+        Path("t.harpo").write_text(text)
+        return main([*arguments, "t.harpo"]), *capsys.readouterr()
+
+    return run
+
+
+def test_listing_0_has_two_errors_in_source_order(command):
+    code, out, _ = command(LISTING % "", "verify")
+    assert code == 1
+    assert [line for line in out.splitlines() if line.startswith("error")] == [
+        "error[E0650]: this thread may not write c: it holds 0, and needs 1",
+        "error[E0650]: this thread may not read c: it holds no permission",
+    ]
+
+
+def test_listing_0_as_json(command):
+    results = json.loads(command(LISTING % "", "verify", "--json")[1])["results"]
+    failed = [(each["verdict"], each["line"], each["column"]) for each in results if each["reason"]]
+    assert failed == [("violated", 4, 13), ("violated", 4, 27)]
+
+
+def test_listing_2_has_none(command):
+    assert command(LISTING % " claim c", "verify") == (0, "5 checks: 5 hold\n", "")
+
+
+@pytest.mark.parametrize("row", TABLE_0)
+def test_table_0(row, snapshot):
+    prelude = load("").emit("boogie")
+    assert load(TABLE_0[row]).emit("boogie").removeprefix(prelude) == snapshot
+    proved = verify(TABLE_0[row] + " (class Z(in n: Int8) (thread assert n < 128))")
+    assert {each.exit_code for each in proved} == {0}
+
+
+def test_prelude(snapshot):
+    assert load("").emit("boogie") == snapshot
+    assert failures("(class Z (thread assert false))") == ["the assertion false may be false"]
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.iterdir()))
+def test_example_verifies(name):
+    assert {each.exit_code for each in verify((EXAMPLES / name).read_text())} == {0}
+
+
+@pytest.mark.parametrize(("name", "right", "wrong", "words"), BUGS)
+def test_planted_bug_is_found(name, right, wrong, words):
+    text = (EXAMPLES / f"{name}.harpo").read_text()
+    assert right in text
+    assert words in "\n".join(failures(text.replace(right, wrong)))
+
+
+def test_nothing_holds_by_an_invariant_that_another_thread_breaks(command):
+    text = """(class C obj x := 0 claim x invariant x = 0
+      (thread (with this do x := 1 with) thread)
+      (thread (with this do assert x = 0 with) thread) class)"""
+    assert {each.verdict for each in verify(text)} == {"violated", "unknown"}
+    code, out, _ = command(text, "verify", "--only", "C.thread2:3:36:assert")
+    assert code == 3
+    assert "may lean on the obligation that fails at t.harpo:2:21" in out
+
+
+@pytest.mark.parametrize(
+    ("members", "where"),
+    [
+        ("pre n > 0, pre n < 0 (thread assert n = 1)", "on entry to this thread"),
+        ("(thread assume n > 0 assume n < 0 assert n = 1)", "after this `assume`"),
+        ("proc m() post false (thread m() assert n = 1)", "after this call of m"),
+        ("proc m() pre n ~= n (thread (accept m() assert n = 1))", "on accepting m"),
+        ("obj x := 0 proc m() gives x (thread claim x m() assert x = 1)", "after this call of m"),
+        ("(thread (with this when false do assert n = 1))", "after this `when`"),
+    ],
+)
+def test_a_contradiction_is_no_proof(command, members, where):
+    code, _, err = command(f"(class C(in n: Int8) {members})", "verify")
+    assert code == 3
+    assert f"warning[W0650]: the assumptions {where} contradict each other" in err
+
+
+def test_an_arm_that_cannot_run_is_no_contradiction(command):
+    text = "(class C(in n: Int8) pre n > 0 (thread (if n < 0 then assume true assert n = 1)))"
+    assert command(text, "verify")[::2] == (0, "")
+
+
+def doubling(count):
+    levels = (f"(class C{n + 1} obj a := new C{n}() obj b := new C{n}())" for n in range(count))
+    return "(class C0 obj v := 0)" + "".join(levels)
+
+
+def chain(count):
+    return (
+        "".join(f"(class C{n} obj a := new C{n + 1}())" for n in range(count)) + f"(class C{count})"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("(class A) (class B (thread obj a := new A()))", "made inside a thread"),
+        ("(class B (thread obj a := (for i: 2 do (for j: 2 do 0))))", "local array of"),
+        ("(interface I) (class B(obj i: I) (thread (with i do)))", "on an interface"),
+        ("(class B obj x := 0 proc m() takes x@permission(x))", "depend on those held"),
+        ("(class B obj x := 0 (thread claim x (co i: 2 claim x@i do)))", "differs from branch"),
+        ("obj g := 0 (class B claim g@0) obj b := (for i: 257 do new B())", "more than 256"),
+        (
+            "obj g := 0 (class B claim g@0) (class C(in n: Int8) obj b := (for i: n do new B()))",
+            "of unknown length",
+        ),
+        pytest.param(doubling(60), "paths to its fields", id="doubling"),
+        pytest.param(chain(2000), "nested more than 100", id="chain"),
+    ],
+)
+def test_what_cannot_be_translated_is_refused(text, words):
+    with pytest.raises(humec.CompileError) as caught:
+        load(text)
+    [diagnostic] = caught.value.diagnostics
+    assert diagnostic.code == "E0651"
+    assert words in diagnostic.message
+
+
+def test_names_that_mean_something_to_boogie_stay_names():
+    text = """obj Heap := 1 const axiom := 2
+    (class procedure obj havoc := 3 obj é := 4 (thread claim havoc, é, Heap
+      obj old := 5 obj Permission := 6 assert Heap + axiom + havoc + é + old + Permission = 20))
+    (class global obj Heap := 7) (class globals obj thread1 := 8 (thread)) (class É obj x := 1)"""
+    [reason] = failures(text)
+    assert "Heap is 1, axiom is 2, havoc is 3, é is 4" in reason
