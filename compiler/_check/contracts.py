@@ -12,15 +12,38 @@ from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.source import Span
 from humec._ir.graph import Graph
 from humec._ir.network import Box, Contract, Input, Port, Produced, Rule
-from humec._ir.properties import Check, Condition, Fault, Signal
+from humec._ir.properties import NO_FAULT, Check, Condition, Fault, Formula, Premise, Signal
 from humec._ir.terms import FALSE, Term, ordered
 from humec._ir.types import BOOL
 from humec._syntax import nodes
 
 
 class _ContractEvaluator(Evaluator):
+    """Notes in `named` which ports a clause reads. A local name may hide a port's."""
+
     exact = True
     mode = "contract"
+
+    def __init__(
+        self, program: Program, inputs: tuple[Port, ...], outputs: tuple[Port, ...]
+    ) -> None:
+        super().__init__(program)
+        self.ports: dict[str, Value] = {}
+        self.named: dict[str, Span] = {}
+        for variable, ports in ((Input, inputs), (Produced, outputs)):
+            for position, (name, type_, _) in enumerate(ports):
+                widths = enumerate(type_.widths)
+                leaves = [self.graph.var(variable(position, leaf), w) for leaf, w in widths]
+                self.ports[name] = Value(type_, tuple(leaves))
+
+    def lookup(self, node: nodes.Name, scope: Scope) -> Value:
+        name, value = self.spell(node, scope), super().lookup(node, scope)
+        if value is self.ports.get(name):
+            if has_string(value.type):
+                message = "a contract cannot see a string's text"
+                raise self.reporter.error("E0216", message, node.span)
+            self.named.setdefault(name, node.span)
+        return value
 
     def observe(self, node: nodes.Expression, scope: Scope) -> Value:
         fix = "name the box's own ports, without the box's name; an `invariant` can see more"
@@ -34,38 +57,24 @@ def check_contract(
     outputs: tuple[Port, ...],
     scope: Scope,
 ) -> Contract:
-    evaluator, inner = _ContractEvaluator(program), dict(scope)
-    names = {
-        evaluator.spell(each, scope) if each.splices else each.text: each.span
-        for each in nodes.walk(node.condition)
-        if isinstance(each, nodes.Name)
-    }
-    named: list[list[int]] = []
-    for variable, ports in ((Input, inputs), (Produced, outputs)):
-        named.append([position for position, port in enumerate(ports) if port.name in names])
-        for position in named[-1]:
-            name, type_, span = ports[position]
-            if node.is_pre and variable is Produced:
-                label = Label(span, "an output")
-                raise program.reporter.error(
-                    "E0308", "`pre` names only inputs", names[name], label, fix="use `post`"
-                )
-            if has_string(type_):
-                raise program.reporter.error(
-                    "E0216", "a contract cannot see a string's text", names[name]
-                )
-            widths = enumerate(type_.widths)
-            inner[name] = Value(
-                type_, tuple([program.graph.var(variable(position, i), w) for i, w in widths])
-            )
-    value, effects = evaluator.isolate(node.condition, inner)
-    term = evaluator.convert(value, BOOL, node.condition.span).term
+    evaluator = _ContractEvaluator(program, inputs, outputs)
+    value, effects = evaluator.isolate(node.condition, {**scope, **evaluator.ports})
+    consumed, produced = (
+        tuple([position for position, port in enumerate(ports) if port.name in evaluator.named])
+        for ports in (inputs, outputs)
+    )
+    if node.is_pre and produced:
+        name, _, span = outputs[produced[0]]
+        label = Label(span, "an output")
+        raise program.reporter.error(
+            "E0308", "`pre` names only inputs", evaluator.named[name], label, fix="use `post`"
+        )
     return Contract(
         "pre" if node.is_pre else "post",
-        term,
+        evaluator.convert(value, BOOL, node.condition.span).term,
         effects.fault,
-        tuple(named[0]),
-        tuple(named[1]),
+        consumed,
+        produced,
         node.condition.span,
     )
 
@@ -75,14 +84,28 @@ def contract_checks(graph: Graph, position: int, box: Box) -> Iterator[Check]:
         clauses = [each for each in box.behaviour.contracts if each.kind == kind]
         if not clauses:
             continue
-        met, effects = [], NO_EFFECTS
+        met, effects, premises = [], NO_EFFECTS, []
         for clause in clauses:
+            if not any(may_apply(clause, rule) for rule in box.behaviour.rules):
+                premises.append(_never_applies(clause))
             for applies, term, fault in _cases(graph, position, box, clause):
                 met.append(graph.implies(applies, term))
                 effects = effects.then(graph, Effects(fault), applies)
         span = Span(clauses[0].span.start, clauses[-1].span.end)
         condition = Condition(graph.all(met), effects.fault, span)
-        yield Check(f"{box.name}.{kind}", clauses[0].kind, span, condition)
+        yield Check(f"{box.name}.{kind}", clauses[0].kind, span, condition, None, tuple(premises))
+
+
+def may_apply(clause: Contract, rule: Rule) -> bool:
+    return all(rule.patterns[port].mode != "ignore" for port in clause.inputs) and all(
+        rule.results[port].written is not FALSE for port in clause.outputs
+    )
+
+
+def _never_applies(clause: Contract) -> Premise:
+    """The rules alone show it. Asking a model checker more could hold up Boogie's proof."""
+    never = Formula("eventually", (Formula("atom", atom=Condition(FALSE, NO_FAULT, clause.span)),))
+    return Premise(never, "no rule has a value for every port that this clause names", clause.span)
 
 
 def _cases(
@@ -114,5 +137,5 @@ def _cases(
         return
     # A blocked box has produced its results before it writes them, so no wire shows them yet.
     for number, rule in enumerate(box.behaviour.rules):
-        if all(rule.results[port].written is not FALSE for port in clause.outputs):
+        if may_apply(clause, rule):
             yield case(graph.var(Signal("chosen", position, number), 1), rule)

@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import accumulate
 
+from humec._check.contracts import may_apply
 from humec._ir.network import Behaviour, Network
 from humec.passes._boogie.theory import Theory
-from humec.passes._contracts.boxes import BoxProof, may_apply
+from humec.passes._contracts.boxes import BoxProof
 from humec.passes._contracts.draft import Draft
 from humec.passes._contracts.needs import Needs
 from humec.passes._contracts.wires import WireProofs

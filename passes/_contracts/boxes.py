@@ -5,20 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from humec._check.contracts import may_apply
 from humec._diagnostics.diagnostic import Label
 from humec._ir.network import Behaviour, Contract, Rule
-from humec._ir.terms import FALSE, TRUE, Term, ordered
+from humec._ir.terms import TRUE, Term, ordered
 from humec._ir.well_formed import well_formed
 from humec.passes._boogie import tree as t
 from humec.passes._boogie.theory import Model
 from humec.passes._contracts.bits import Claim, Step
 from humec.passes._contracts.draft import Draft, Values, equation, words_in
-
-
-def may_apply(clause: Contract, rule: Rule) -> bool:
-    return all(rule.patterns[port].mode != "ignore" for port in clause.inputs) and all(
-        rule.results[port].written is not FALSE for port in clause.outputs
-    )
 
 
 class BoxProof:
@@ -83,7 +78,7 @@ class BoxProof:
         clauses = {n: c for n, c in enumerate(self.behaviour.contracts) if may_apply(c, rule)}
         pres = {n: clause for n, clause in clauses.items() if clause.kind == "pre"}
         granted = [
-            graph.implies(self._applies(pre, rule), draft.was_met(pre, self._inputs, {}))
+            graph.implies(self._applies(pre, rule), draft.is_met(pre, self._inputs, {}))
             for pre in pres.values()
         ]
         fires = graph.and_(taken, graph.all(granted))

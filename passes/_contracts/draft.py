@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from textwrap import shorten
 
@@ -62,24 +63,22 @@ class Draft:
         ]
 
     def is_met(self, clause: Contract, inputs: Values, outputs: Values) -> Term:
-        """What there is to prove. A clause that meets a run-time error ends the run instead."""
-        return self.graph.or_(*self._read(clause, inputs, outputs))
+        """What there is to prove, and so all that may be assumed: it is true, or meets an error.
 
-    def was_met(self, clause: Contract, inputs: Values, outputs: Values) -> Term:
-        """What a proved clause says of a firing that it applies to, and that ended no run."""
-        return self.graph.without(*self._read(clause, inputs, outputs))
+        The error ends the run only with the cycle, in which other clauses can still be broken.
+        """
 
-    def _read(self, clause: Contract, inputs: Values, outputs: Values) -> tuple[Term, Term]:
         def leaf(variable: Term) -> Term:
             values = outputs if isinstance(variable.value, Produced) else inputs
             leaves = values[variable.value.port]
             return leaves[int(variable.value.leaf)]
 
         copies = self.graph.substitute(ordered([clause.term, clause.fault.fails]), leaf)
-        return copies[clause.term], copies[clause.fault.fails]
+        return self.graph.or_(copies[clause.term], copies[clause.fault.fails])
 
     def quote(self, clause: Contract) -> str:
-        text = self._source.text[clause.span.start : clause.span.end]
+        # It goes on one line, where a comment would seem to swallow the rest.
+        text = re.sub("--.*", "", self._source.text[clause.span.start : clause.span.end])
         return f"{clause.kind} {shorten(text, _LONGEST_QUOTE, placeholder=' ...')}"
 
     def place(self, span: Span) -> str:

@@ -130,7 +130,7 @@ class WireProofs:
         outputs[output] = leaves
         facts = [well_formed(graph, source.inputs[n].type, each) for n, each in inputs.items()]
         facts += [well_formed(graph, source.outputs[n].type, each) for n, each in outputs.items()]
-        return graph.all([*facts, *(draft.was_met(each, inputs, outputs) for each in clauses)])
+        return graph.all([*facts, *(draft.is_met(each, inputs, outputs) for each in clauses)])
 
     def _explain(
         self, obligation: int, clause: Contract, arrivals: list[_Arrival], model: Model

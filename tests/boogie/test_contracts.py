@@ -128,6 +128,17 @@ CASES = {
         "rule 2 breaks",
     ),
     "failing_clause": (alone("post 15 div x < 15;", "match x -> x"), "post", "takes x = 1"),
+    "failing_pre_grants_nothing": (
+        alone("pre 8 div x >= 0; post y > 0;", "match x -> x"),
+        "post",
+        "takes x = 0",
+    ),
+    "failing_post_promises_nothing": (
+        after("post 8 div y >= 0;", COPY, "pre x > 0;"),
+        "pre",
+        "brings x = 0",
+    ),
+    "comment": (alone("post y > 0 -- why\n && y < 9;", "match x -> x"), "post", "y > 0 && y < 9`"),
     "stream": (alone("pre x < 15;", "match x -> x"), "pre", "brings x = 15"),
     "assumed": (alone("pre x < 9;", "match x -> x") + "assume Ba: iBx < 9;", "pre", None),
     "loop": (loop("pre x < 9; post y < 9;", "match 8 -> 0 | x -> x + 1"), "post", None),

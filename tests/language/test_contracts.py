@@ -36,6 +36,7 @@ CASES = {
     ),
     "drained": (with_contracts("_* -> 0", "pre x > 0;"), "b.pre", 1),
     "not consumed": (with_contracts("* -> 0", "pre x > 3;"), "b.pre", None),
+    "hidden port": (with_contracts("* -> 2", "post let x = y in x < 2;"), "b.post", 1),
     "held": (BLOCKED, "a.post", 2),
 }
 
@@ -55,6 +56,19 @@ def test_run(name):
     inputs = {"input": [0 if name == "drained" else 3, 2, 1]} if "input" in text else {}
     run = humec.simulate(humec.loads(text), inputs, cycles=30)
     assert run.message == (f"contract `{check}` is violated in cycle {cycle}" if cycle else "")
+
+
+@pytest.mark.parametrize("clause", ["let y = x in y < 3", "vecany <<x == y for y = 1 to 3>>"])
+def test_a_local_name_is_not_a_port(clause):
+    (box,) = humec.loads(with_contracts("x -> x", f"pre {clause};")).network.boxes
+    assert [(each.inputs, each.outputs) for each in box.behaviour.contracts] == [((0,), ())]
+
+
+@pytest.mark.parametrize(("rules", "vacuous"), [("* -> 1 | _ -> *", True), ("_ -> 1", False)])
+def test_a_clause_that_no_rule_can_meet_is_vacuous(rules, vacuous):
+    design = humec.loads(with_contracts(rules, "post y > 0; post y + x > 0;"))
+    (result,) = humec.verify(design, engine="abc", only="b.post")
+    assert (result.verdict, result.vacuous) == ("holds", vacuous)
 
 
 @pytest.mark.parametrize(
