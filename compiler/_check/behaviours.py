@@ -57,6 +57,7 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
 
 def shifted(behaviour: Behaviour, shift: int) -> Behaviour:
     """What the same text gives further on in the source, provided that it cannot fail."""
+    assert not behaviour.contracts  # The parser repeats no body that has a `;` inside.
 
     def move(span: Span) -> Span:
         return Span(span.start + shift, span.end + shift)

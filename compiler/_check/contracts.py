@@ -11,7 +11,7 @@ from humec._check.values import Scope, Value, has_string
 from humec._diagnostics.diagnostic import Label
 from humec._diagnostics.source import Span
 from humec._ir.graph import Graph
-from humec._ir.network import Box, Contract, Input, Port, Produced, Rule
+from humec._ir.network import Box, Contract, Input, Port, Produced, Rule, may_apply
 from humec._ir.properties import NO_FAULT, Check, Condition, Fault, Formula, Premise, Signal
 from humec._ir.terms import FALSE, Term, ordered
 from humec._ir.types import BOOL
@@ -94,12 +94,6 @@ def contract_checks(graph: Graph, position: int, box: Box) -> Iterator[Check]:
         span = Span(clauses[0].span.start, clauses[-1].span.end)
         condition = Condition(graph.all(met), effects.fault, span)
         yield Check(f"{box.name}.{kind}", clauses[0].kind, span, condition, None, tuple(premises))
-
-
-def may_apply(clause: Contract, rule: Rule) -> bool:
-    return all(rule.patterns[port].mode != "ignore" for port in clause.inputs) and all(
-        rule.results[port].written is not FALSE for port in clause.outputs
-    )
 
 
 def _never_applies(clause: Contract) -> Premise:

@@ -102,6 +102,12 @@ class Contract(NamedTuple):
     span: Span
 
 
+def may_apply(clause: Contract, rule: Rule) -> bool:
+    return all(rule.patterns[port].mode != "ignore" for port in clause.inputs) and all(
+        rule.results[port].written is not FALSE for port in clause.outputs
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Behaviour:
     """Ports and rules. The instances of a template share one, so compare them by identity.

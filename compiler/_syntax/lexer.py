@@ -19,6 +19,7 @@ from humec._syntax.vocabulary import (
 )
 
 _SIGN = "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
+_SKIPPED = r"[-−][-−].*|[\s\ufeff]+"
 _LEXICON = Lexicon(
     {
         "NAME": r"(?!_\*)[^\W\d][\w'’′]*",
@@ -29,16 +30,17 @@ _LEXICON = Lexicon(
         "CHAR": r"['‘’](?:\\x\w\w|\\.|[^\\\n])['’]",
         "STRING": r'"(?:\\.|[^\\"\n])*"|[“”](?:\\.|[^\\"“”\n])*["“”]',
         "SIGN": rf"(?![-−][-−]|\{{[-−])(?:{_SIGN})",
-        "SKIPPED": r"[-−][-−].*|[\s\ufeff]+",
+        "SKIPPED": _SKIPPED,
         "COMMENT": r"\{[-−]",
     }
 )
 _COMMENT_MARK = re.compile(r"\{[-−]|[-−]\}")
 _SPLICE = re.compile(r"\{(?![-−])")
-_INFIX = re.compile(r"\s*(?:[=>+*@&|^),;]|!=|<(?![<>]))")
+_INFIX = re.compile(r"[=>+*@&|^),;]|!=|<(?![<>])")
 """After one of these, `next` can only have been a stream's name."""
 _BOUNDARIES = frozenset(["SEMI", "LBRACE", "RBRACE"])
-_NEXT_CHARACTER = re.compile(r"\s*(.?)")
+_BLANKS = re.compile(rf"(?:{_SKIPPED})*+")
+_OPENING = re.compile(r"\{[-−]")
 
 
 class BadSyntax(Exception):
@@ -134,11 +136,23 @@ class Tokens:
             return False
         if word in RESERVED:
             return True
-        if word in TEMPORAL_WORDS and (not in_property or _INFIX.match(self._text, end)):
+        if word in TEMPORAL_WORDS and (
+            not in_property or _INFIX.match(self._text, self._next_start(token))
+        ):
             return False
         fits = word.upper() in acceptable or (word in OPENING_WORDS and "LVECTOR" in acceptable)
         return fits and self._after(token) != "."
 
     def _after(self, token: Token) -> str:
-        following = _NEXT_CHARACTER.match(self._text, token.lexpos + len(token.value))
-        return following[1] if following else ""
+        start = self._next_start(token)
+        return self._text[start : start + 1]
+
+    def _next_start(self, token: Token) -> int:
+        position = token.lexpos + len(token.value)
+        while blanks := _BLANKS.match(self._text, position):
+            position = blanks.end()
+            end = _OPENING.match(self._text, position) and comment_end(self._text, position)
+            if not end:
+                break
+            position = end
+        return position

@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import accumulate
 
-from humec._check.contracts import may_apply
-from humec._ir.network import Behaviour, Network
+from humec._ir.network import Behaviour, Network, may_apply
 from humec.passes._boogie.theory import Theory
 from humec.passes._contracts.boxes import BoxProof
 from humec.passes._contracts.draft import Draft

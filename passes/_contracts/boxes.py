@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from humec._check.contracts import may_apply
 from humec._diagnostics.diagnostic import Label
-from humec._ir.network import Behaviour, Contract, Rule
+from humec._ir.network import Behaviour, Contract, Rule, may_apply
 from humec._ir.terms import TRUE, Term, ordered
 from humec._ir.well_formed import well_formed
 from humec.passes._boogie import tree as t

@@ -42,7 +42,7 @@ class BoogieEngine(Engine):
             if theory.is_exact:
                 reason = "\n".join(each.message for each in failed)
                 return Answer("found", reason=reason, diagnostics=(*failed, *warnings))
-            lead = "not proved, though no run may ever reach the values that break the proof"
+            lead = "not proved, though the values that break the proof may be unreachable"
             return _unknown(lead, failed, warnings)
         if premise := outcome.first_failed.get("premise"):
             reason = f"its proof may lean on the obligation that fails at {_place(premise)}"

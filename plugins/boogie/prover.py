@@ -56,10 +56,8 @@ class _NoModel(Mapping[str, str]):
 
 def prove(theory: Theory, budget: Budget) -> Outcome:
     printed = render(theory.declarations)
-    asserted = set(printed.obligations.values())
-    for name, needs in theory.needs.items():
-        if not asserted.issuperset(needs):
-            raise HumecError(f"a bug in humec: `{name}` needs an obligation that is never asserted")
+    if len(set(printed.obligations.values())) != len(theory.obligations):
+        raise HumecError("a bug in humec: an obligation is never asserted")
     lines = _run(printed, budget)
     failing = {printed.obligations[line] for line in lines}
     contradictions: dict[str, Diagnostic] = {}

@@ -45,6 +45,8 @@ class SpinEngine(_Spin):
 
     def suitability(self, task: Task) -> float:
         """SPIN tries every input in every state. It is never first choice, as it must compile."""
+        if task.check.kind in ("pre", "post"):
+            return 0.5  # There are two for each box, too many to build a Machine for each.
         terms = task.compilation[MACHINE].terms()
         # Other choices are single bits, and are tried only in the cycles where they matter.
         bits = sum(t.width for t in terms if t.op == "choice" and t.value.kind == "value")

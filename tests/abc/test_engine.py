@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pytest
 import humec
 from humec._verify.job import Job
 from humec.plugins.abc import engine, plans, search, tools
-from support.tools import assert_nothing_left, fake_tool, processes_in, wait_for
+from support.tools import fake_tool, processes_in, wait_for
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WHEEL = tools.find_abc()
@@ -37,16 +36,6 @@ invariant far: c.v * c.v + (lshr c.v 7) != 98765432123456789;
 """
 READ = "model: i/o = 3/ 1  lat = 8  and = 9"
 PROVED = "Property proved.\nStatus = 1  Frames = 1   Cex is not defined."
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    folder = tmp_path / 'odd; $name "tmp'
-    folder.mkdir()
-    monkeypatch.setenv("TMPDIR", str(folder))
-    monkeypatch.setattr(tempfile, "tempdir", None)
-    yield folder
-    assert_nothing_left(folder)
 
 
 def verify(name, text=COUNTER, **options):

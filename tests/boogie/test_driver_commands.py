@@ -122,7 +122,8 @@ def test_a_proof_beside_a_fault_says_what_it_covers(boogie):
 
 def test_an_obligation_that_is_never_asserted_is_not_proved(boogie):
     boogie(PROVED)
-    [result] = humec.verify(design(1, needs={"lost": [0, 1]}))
+    plugin = Theories([procedure("p", t.Assert(True, 0))])
+    [result] = humec.verify(humec.loads(source_for(2), "a.theory", plugins=[plugin]), only="o1")
     assert (result.verdict, result.exit_code) == ("unknown", 4)
 
 

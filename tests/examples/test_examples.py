@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import humec
+from humec._cli.main import main
 from humec._hooks.registry import Registry
 from support.running import command, simulate
 
@@ -247,3 +248,7 @@ def test_no_example_is_left_out():
     listed = re.findall(r"\]\((\w+)\.hume\)", (FOLDER / "README.md").read_text(encoding="utf-8"))
     assert sorted(listed) == EXAMPLES
     assert {name for name, *_ in BUGS} == set(CORRECT)
+
+
+def test_the_examples_are_formatted():
+    assert main(["fmt", "--check", str(FOLDER)]) == 0

@@ -44,7 +44,9 @@ def test_standard_input_goes_to_standard_output():
 
 def test_a_formatted_program_gives_the_same_circuit(tmp_path, capsys):
     path = tmp_path / "gates.hume"
-    path.write_bytes((ROOT / "examples" / "full_adder_gates.hume").read_bytes())
+    path.write_bytes(
+        (ROOT / "examples" / "full_adder_gates.hume").read_bytes().replace(b"  ", b" ")
+    )
     outputs = []
     for command in (["-b", "graphviz"], ["fmt"], ["-b", "graphviz"]):
         assert main([*command, str(path)]) == 0

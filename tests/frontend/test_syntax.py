@@ -141,3 +141,12 @@ def test_a_body_that_is_written_again_keeps_its_own_places():
     looped = humec.loads("for x = 1 to 1 {" + ring("x -> x", "a") + "}" + ring("x -> x", "b"))
     patterns = [box.behaviour.rules[0].patterns[0].constants for box in looped.network.boxes]
     assert patterns == [(1,), (None,)]
+
+
+@pytest.mark.parametrize("gap", [" ", " {- a {- b -} -} ", " -- a\n", "{- a -} -- b\n {- c -}"])
+def test_a_comment_never_changes_what_a_word_means(gap):
+    text = f"""stream next to "std_out";
+    box b in (x :: word 1) out (x', y :: word 1) match x -> (x, x);
+    wire b (b.x' initially 0) (b.x, next);
+    property p: always (fired{gap}(b) -> next{gap}== 0);"""
+    assert [check.name for check in humec.loads(text).network.checks][-1] == "p"

@@ -1,0 +1,3 @@
+from support.scratch import scratch
+
+__all__ = ["scratch"]
