@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.05
 _HEAD_START_SECONDS = 0.3
+_PROVER_HEAD_START_SECONDS = 5.0  # Boogie needs a second to start, then answers every contract.
 _TURN_SECONDS = 1.0
 _PYTHON_TURN_SECONDS = 20.0
 _FEWEST_TURNS = 4  # Within a timeout.
@@ -50,6 +51,12 @@ class _Search:
 
     def held(self) -> float:
         return monotonic() - self.turn_began
+
+    def had_head_start(self) -> bool:
+        seconds = _HEAD_START_SECONDS
+        if self.engine and self.race.job.design._registry.engines[self.engine]._proves_obligations:
+            seconds = min(_PROVER_HEAD_START_SECONDS, (self.budget.seconds or inf) / _FEWEST_TURNS)
+        return self.brake.in_tools.seconds() > seconds or self.held() > _PYTHON_TURN_SECONDS
 
     def is_turn_over(self) -> bool:
         if self.engine is None:
@@ -211,8 +218,7 @@ class Scheduler:
                 search.brake.interrupt()
         for search in self._running:
             race = search.race
-            had_head_start = search.brake.in_tools.seconds() > _HEAD_START_SECONDS
-            if race.rivals and (had_head_start or search.held() > _PYTHON_TURN_SECONDS):
+            if race.rivals and search.had_head_start():
                 self._enter(race, race.rivals.popleft())
         if len(self._running) == self._slots and self._is_anyone_waiting():
             self._take_turns()

@@ -80,10 +80,16 @@ def test_a_time_out_is_not_repeated_and_leaves_no_process(boogie):
 
 def test_a_rival_answers_while_boogie_is_stuck(boogie):
     starts = boogie("exec sleep 60")
-    [result] = humec.verify(humec.load(ODOMETER), only="count.pre", jobs=2)
+    [result] = humec.verify(humec.load(ODOMETER), only="count.pre", jobs=2, timeout=10)
     assert (result.verdict, result.engine != "boogie") == ("holds", True)
     with pytest.raises(ProcessLookupError):
         os.kill(starts()[0], 0)
+
+
+def test_auto_gives_boogie_time_to_start(boogie):
+    boogie("sleep 1.5; echo 'Boogie program verifier finished with 2 verified, 0 errors'")
+    [result] = humec.verify(humec.load(ODOMETER), only="count.pre", jobs=2)
+    assert (result.verdict, result.engine) == ("holds", "boogie")
 
 
 def test_a_good_summary_does_not_excuse_a_crash(boogie):
