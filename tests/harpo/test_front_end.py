@@ -8,19 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from harpo.paper import LISTING
 
 from humec import CompileError, Source
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.check import check
 
 ROOT = Path(__file__).parents[2]
-LISTING = """(class Math
-     obj c:int32 :=0;
-     (thread (*t0*)%s
-            c:=2+2;assert c=4;
-     thread)
-class)
-"""
 EVERYTHING = """
 const N := 2 * 2  // (* not a comment's start
 (* nested (* comments *) too *)

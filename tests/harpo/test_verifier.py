@@ -4,18 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
+from harpo.paper import LISTING
 
 import humec
 from humec._cli.main import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "harpo"
-LISTING = """(class Math
-     obj c:int32 :=0;
-     (thread (*t0*)%s
-            c:=2+2;assert c=4;
-     thread)
-class)
-"""
 TABLE_0 = {
     "class": "(class A class)",
     "interface": "(interface B interface) (class A implements B class)",
@@ -121,6 +115,11 @@ def test_nothing_holds_by_an_invariant_that_another_thread_breaks(command):
         ("proc m() pre n ~= n (thread (accept m() assert n = 1))", "on accepting m"),
         ("obj x := 0 proc m() gives x (thread claim x m() assert x = 1)", "after this call of m"),
         ("(thread (with this when false do assert n = 1))", "after this `when`"),
+        pytest.param(
+            f"(thread {'assume n > 0 ' * 20} assume n < 0 assume true assert n = 1)",
+            "up to here",
+            id="long",
+        ),
     ],
 )
 def test_a_contradiction_is_no_proof(command, members, where):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from humec._ir.properties import Check
+from humec.ir import Check
 from humec.passes._boogie.theory import Theory
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Ledger

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 
-from humec._diagnostics.diagnostic import Diagnostic, Label
-from humec._diagnostics.source import Span
-from humec._ir.properties import Check
+from humec import Diagnostic, Label, Span
+from humec.ir import Check
 from humec.passes._boogie import tree as t
 from humec.passes._boogie.theory import Model, Obligation, Role
 from humec.plugins.harpo.boogie.prelude import (
@@ -34,6 +33,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("read", "write", "index", "divisor", "range", "lock"), "fault"),
 }
 """Every other kind of check is of something that is assumed elsewhere."""
+
+_SEPARATE_PROBES = 12
+"""A probe costs Z3 far more than a proof. After this many, a block keeps only its last."""
 
 
 class Ledger:
@@ -82,6 +84,8 @@ class Builder:
         self._variables: list[t.Typed] = list(zip(PERMISSION, PERMISSION_TYPES, strict=True))
         self._body: list[t.Statement] = []
         self._suppositions: list[t.Expression] = []
+        self._probes = 0
+        self._last_probe: t.Assert | None = None
 
     def finish(self, requires: Sequence[t.Expression]) -> t.Procedure:
         name = t.identifier("", *self.title.split("."))
@@ -117,10 +121,10 @@ class Builder:
     @contextmanager
     def nested(self) -> Iterator[list[t.Statement]]:
         """Collects statements, for the caller to place."""
-        outer, was_dead = self._body, self.is_dead
-        self._body = []
+        outer = self._body, self.is_dead, self._last_probe
+        self._body, self._last_probe = [], None
         yield self._body
-        self._body, self.is_dead = outer, was_dead
+        self._body, self.is_dead, self._last_probe = outer
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -181,10 +185,18 @@ class Builder:
     def probe(self, span: Span, where: str) -> None:
         if self.is_dead:
             return
+        self._probes += 1
+        earlier = self._last_probe if self._probes > _SEPARATE_PROBES else None
+        where = "up to here" if earlier else where
         message = f"the assumptions {where} contradict each other, so all that follows verifies"
         warning = Diagnostic("W0650", message, self.symbols.source, (Label(span),))
-        with self.aside():
-            self.emit(t.Assert(False, self._ledger.add(Obligation(lambda _: warning, "probe"))))
+        obligation = Obligation(lambda _: warning, "probe")
+        if earlier:
+            # Every path to here passes the earlier one, so this finds whatever that would.
+            self._body.remove(earlier)
+            self._ledger.obligations[earlier.obligation] = obligation
+        self._last_probe = earlier or t.Assert(False, self._ledger.add(obligation))
+        self.emit(self._last_probe)
 
 
 def _is_aside(node: t.Statement) -> bool:

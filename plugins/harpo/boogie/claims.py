@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from humec._diagnostics.diagnostic import Label
-from humec._diagnostics.source import Span
+from humec import Label, Span
 from humec.passes._boogie import tree as t
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Builder
 from humec.plugins.harpo.boogie.definedness import some_location
 from humec.plugins.harpo.boogie.expressions import Scope, cell, is_shared
-from humec.plugins.harpo.boogie.logic import FULL
-from humec.plugins.harpo.boogie.objects import element, initial
+from humec.plugins.harpo.boogie.logic import FULL, call, equal
+from humec.plugins.harpo.boogie.objects import element, initial, place
 from humec.plugins.harpo.boogie.permissions import add
 from humec.plugins.harpo.boogie.prelude import NOTHING, PERMISSION, PERMISSION_TYPES
 from humec.plugins.harpo.boogie.regions import Region, is_own
@@ -40,13 +39,29 @@ class Claims:
             for name, entries in every.items()
         }
 
-    def check(
-        self, out: Builder, own: ir.PermissionMap, fields: Sequence[ir.Variable], scope: Scope
-    ) -> None:
-        """Adds up these claims and those of every object that the fields make, however deep."""
+    def check_globals(self, out: Builder, scope: Scope) -> None:
         out.restore(PERMISSION, NOTHING)
-        for entry in own:
+        self._check_made(out, self._symbols.program.globals, scope)
+
+    def check_class(self, out: Builder, class_: ir.Class, scope: Scope) -> None:
+        out.restore(PERMISSION, NOTHING)
+        contested = self._contested[class_.name]
+        for entry in own_claims(class_):
+            if entry not in contested:
+                _check_claim(out, (entry, scope), None)
+        # Suppose that the parameters are all different objects, though a `pre` may contradict it.
+        # What follows is summed again without this at each `new`, where the arguments are known.
+        references: list[tuple[t.Expression, ir.Type]] = [("this", ir.ObjectType(class_.name))]
+        references += [(initial(each, scope), each.type) for each in class_.parameters]
+        for number, (reference, type_) in enumerate(references):
+            if not isinstance(type_, ir.Scalar):
+                out.assume(equal(call("Slot", place(reference, type_)), -number))
+        for entry in contested:
             _check_claim(out, (entry, scope), None)
+        self._check_made(out, class_.fields, scope)
+
+    def _check_made(self, out: Builder, fields: Sequence[ir.Variable], scope: Scope) -> None:
+        """Adds the claims of every object that the fields make, however deep."""
         for field in fields:
             for count, claim in enumerate(self._made(field, scope)):
                 if count == MAX_CLAIMS:

@@ -26,10 +26,20 @@ from humec.plugins.harpo.boogie.loops import loop
 from humec.plugins.harpo.boogie.methods import any_value, call_method, reply, take_call
 from humec.plugins.harpo.boogie.parallel import co, co_for
 from humec.plugins.harpo.boogie.permissions import check_writable
-from humec.plugins.harpo.boogie.prelude import ELEMENTS, HEAP, Cell, fitted, type_name
+from humec.plugins.harpo.boogie.prelude import (
+    ELEMENTS,
+    HEAP,
+    PERMISSION,
+    PERMISSION_TYPES,
+    Cell,
+    fitted,
+    type_name,
+)
+from humec.plugins.harpo.boogie.regions import Flow
 from humec.plugins.harpo.boogie.symbols import walk
 
-_PROBED = (ir.Assume, ir.Call, ir.Accept, ir.With)
+_LENDING = (ir.Call, ir.Accept, ir.With)
+_PROBED = (ir.Assume, *_LENDING)
 
 
 def block(out: Builder, commands: ir.Block, scope: Scope) -> None:
@@ -39,10 +49,20 @@ def block(out: Builder, commands: ir.Block, scope: Scope) -> None:
             scope = scope.bind(node.variable, name := _declare(out, node.variable, scope))
             if isinstance(node.variable.init, ir.ArrayInit):
                 arrays.append(name)
+        elif _only_lends(out, node):
+            # Z3 would work this out, but once for each path through the choices before it.
+            held = out.copy("held", PERMISSION_TYPES, PERMISSION)
+            _command(out, node, scope)
+            out.restore(PERMISSION, held)
         else:
             _command(out, node, scope)
     for name in arrays:
         release_array(out, name)
+
+
+def _only_lends(out: Builder, node: ir.Command) -> bool:
+    """Whether permissions change hands in a command, and yet end as they began."""
+    return any(isinstance(each, _LENDING) for each in walk(node)) and not Flow(out.symbols, node)
 
 
 def _declare(out: Builder, variable: ir.Variable, scope: Scope) -> str:

@@ -10,12 +10,12 @@ from humec.plugins.harpo.boogie.builder import Builder, Ledger
 from humec.plugins.harpo.boogie.claims import Claims, own_claims
 from humec.plugins.harpo.boogie.commands import block
 from humec.plugins.harpo.boogie.definedness import defined, map_defined, prove
-from humec.plugins.harpo.boogie.expressions import Scope, is_global_constant, value
+from humec.plugins.harpo.boogie.expressions import Scope, is_global_constant
 from humec.plugins.harpo.boogie.initialisation import check_init, check_lengths
 from humec.plugins.harpo.boogie.locks import object_scope
 from humec.plugins.harpo.boogie.logic import call, equal, implies
 from humec.plugins.harpo.boogie.methods import assume_defined, check_contract
-from humec.plugins.harpo.boogie.objects import field_facts, initial, object_facts, place
+from humec.plugins.harpo.boogie.objects import field_facts, initial, object_facts, preconditions
 from humec.plugins.harpo.boogie.permissions import arbitrary_heap, forget_unheld, portion, receive
 from humec.plugins.harpo.boogie.prelude import (
     GLOBALS,
@@ -57,7 +57,7 @@ def globals_(symbols: Symbols, ledger: Ledger, claims: Claims) -> Declarations:
         yield from (t.Axiom(fact) for fact in field_facts(variable, scope) if fact is not True)
     out.probe(variables[0].span, "about the global objects")
     _check_fields(out, variables, scope)
-    claims.check(out, (), variables, scope)
+    claims.check_globals(out, scope)
     yield out.finish(())
 
 
@@ -84,7 +84,8 @@ def class_(symbols: Symbols, ledger: Ledger, claims: Claims, node: ir.Class) -> 
         out = Builder(symbols, ledger, f"{node.name}.init")
         _initialise(out, claims, node, scope)
         yield out.finish(facts)
-    facts = [*facts, *(value(clause, scope) for clause in node.pre)]
+    # Initialisation proves other objects' `pre`, so only what comes after it may assume them.
+    facts = [*facts, *preconditions(node, scope)]
     for method in node.methods:
         out = Builder(symbols, ledger, f"{node.name}.proc.{method.name}")
         check_contract(out, method)
@@ -109,13 +110,7 @@ def _initialise(out: Builder, claims: Claims, node: ir.Class, scope: Scope) -> N
         check_lengths(out, initial(field, scope), promised.type, scope, field.span)
     map_defined(out, own_claims(node), scope)
     with out.aside():
-        # Where the arguments are known, at each `new`, the claims are summed again without this.
-        references: list[tuple[t.Expression, ir.Type]] = [("this", ir.ObjectType(node.name))]
-        references += [(initial(each, scope), each.type) for each in node.parameters]
-        for number, (reference, type_) in enumerate(references):
-            if not isinstance(type_, ir.Scalar):
-                out.assume(equal(call("Slot", place(reference, type_)), -number))
-        claims.check(out, own_claims(node), node.fields, scope)
+        claims.check_class(out, node, scope)
     start = scope._replace(held=portion(out, "claim", node.claim, scope))
     for clause in node.post:
         defined(out, clause, start)

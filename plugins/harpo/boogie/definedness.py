@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
-from humec._diagnostics.diagnostic import Label
-from humec._diagnostics.source import Span
+from humec import Label, Span
 from humec.passes._boogie import tree as t
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Builder, Detail, Witness, literal
@@ -22,12 +21,7 @@ def defined(out: Builder, node: ir.Expr, scope: Scope) -> None:
     match node:
         case ir.Name() | ir.Field() | ir.Index():
             addressable(out, node, scope)
-            readable = scope.reading(node).readable
-            if readable and is_shared(node):
-                what = f"{scope.reader} may not read {out.symbols.text(node.span)}"
-                held = cell(node, scope).of(readable)
-                may_read = implies(has_value(node, scope), positive(held))
-                out.check(may_read, "read", node.span, f"{what}: it holds no permission")
+            _check_readable(out, node, scope)
         case ir.Primed():
             defined(out, node.operand, scope.primed())
         case ir.Unary():
@@ -59,6 +53,18 @@ def defined(out: Builder, node: ir.Expr, scope: Scope) -> None:
             addressable(out, node.location, scope)
         case ir.Acc():
             map_defined(out, node.permissions, scope)
+
+
+def _check_readable(out: Builder, location: ir.Location, scope: Scope) -> None:
+    reading = scope.reading(location)
+    if not reading.readable or not is_shared(location):
+        return
+    name = out.symbols.text(location.span)
+    message = f"{scope.reader} may not read {name}: it holds no permission"
+    if reading.after and reading.heap != reading.after:
+        message += f" before the call ({name}' is the value after it)"
+    held = cell(location, scope).of(reading.readable)
+    out.check(implies(has_value(location, scope), positive(held)), "read", location.span, message)
 
 
 def _may_divide(node: ir.Binary, scope: Scope) -> t.Expression:

@@ -189,7 +189,7 @@ def contains(locations: ir.Locations, at: Cell, scope: Scope) -> t.Expression:
     if not isinstance(locations, ir.LocationSet):
         own = cell(locations, scope)
         return all_of(equal(at.base, own.base), equal(at.key, own.key))
-    solve = solver(locations.variable, locations.body, scope)
+    solve = solver(locations.variable, value(locations.low, scope), locations.body, scope)
     name = scope.symbols.fresh(locations.variable.name)
     index = solve(at.key) if solve else name
     inner = contains(locations.body, at, scope.bind(locations.variable, index))
@@ -198,15 +198,26 @@ def contains(locations: ir.Locations, at: Cell, scope: Scope) -> t.Expression:
 
 
 def solver(
-    variable: ir.Variable, element: ir.Locations, scope: Scope
+    variable: ir.Variable, low: t.Expression, element: ir.Locations, scope: Scope
 ) -> Callable[[t.Expression], t.Expression] | None:
-    """From a key to the only `i` that could make it `c * i + d`, which Z3 would not find."""
+    """From a key to the first `i` from `low` that could give it, which Z3 would not find.
+
+    The index must have the form `c * i + d` or `(i + d) mod n`.
+    """
     inner = []
     while isinstance(element, ir.LocationSet):
         inner.append(element.variable)
         element = element.body
     if not isinstance(element, ir.Index) or mentions(element.position, *inner):
         return None
+    match element.position:
+        case ir.Binary("mod", turning, length) if not inner and _slope(turning, variable) == 1:
+            if mentions((element.array, length), variable):
+                return None
+            first, period = value(turning, scope.bind(variable, low)), value(length, scope)
+            return lambda key: t.Binary(
+                low, "+", t.Binary(t.Binary(key, "-", first), "mod", period)
+            )
     if not (slope := _slope(element.position, variable)):
         return None
     if isinstance(element.position, ir.Name):

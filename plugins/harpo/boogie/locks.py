@@ -12,6 +12,7 @@ from humec.plugins.harpo.boogie.expressions import Scope, value
 from humec.plugins.harpo.boogie.logic import all_of
 from humec.plugins.harpo.boogie.permissions import (
     add,
+    arbitrary_permissions,
     assume_at_most_full,
     forget_unheld,
     less,
@@ -25,12 +26,11 @@ from humec.plugins.harpo.boogie.prelude import (
     PERMISSION_TYPES,
     SPACES,
     Cell,
-    Maps,
     everywhere,
     fits,
     fitted,
 )
-from humec.plugins.harpo.boogie.regions import Region, moved, traded
+from humec.plugins.harpo.boogie.regions import Flow, Region, traded
 
 Run = Callable[[ir.Block, Scope], None]
 
@@ -41,10 +41,7 @@ def object_scope(out: Builder, class_: ir.Class, subject: t.Expression) -> Scope
     held = out.copy("lock", PERMISSION_TYPES, NOTHING)
     add(out, held, class_.claim, scope)
     if varying := Region(out.symbols, traded(out.symbols.program, class_)):
-        some: Maps = (
-            out.arbitrary("some", PERMISSION_TYPES[0]),
-            out.arbitrary("someArray", PERMISSION_TYPES[1]),
-        )
+        some = arbitrary_permissions(out)
         redefine(
             out,
             held,
@@ -65,7 +62,9 @@ def with_(out: Builder, node: ir.With, scope: Scope, run: Run) -> None:
         what = "a `with` on an interface, whose invariant is unknown"
         raise out.symbols.refuse(node.object.span, what, "lock an object of a class")
     defined(out, node.object, scope)
-    subject, name = value(node.object, scope), out.symbols.text(node.object.span)
+    # The body may change an index that chose the object.
+    subject = out.keep("locked", "Ref", value(node.object, scope))
+    name = out.symbols.text(node.object.span)
     is_free = all_of(*(t.Binary(subject, "!=", each) for each in out.locks))
     message = f"this thread may have locked {name} already, and would wait for ever"
     out.check(is_free, "lock", node.object.span, message)
@@ -92,7 +91,7 @@ def with_(out: Builder, node: ir.With, scope: Scope, run: Run) -> None:
 
     if node.gives:
         map_defined(out, node.gives, scope := snapshot(out, scope))
-    if any(True for _ in moved(node.body)):
+    if Flow(out.symbols, node.body):
 
         def is_returned(at: Cell) -> t.Expression:
             return t.Binary(at.of(PERMISSION), ">=", at.of(lock))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from humec._diagnostics.source import Span
+from humec import Span
 from humec.passes._boogie import tree as t
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Builder
@@ -24,10 +24,10 @@ from humec.plugins.harpo.boogie.prelude import (
     fits,
     well_typed,
 )
-from humec.plugins.harpo.boogie.regions import Region, changed, described, moved
+from humec.plugins.harpo.boogie.regions import Flow, Region, changed, described
 
 
-def keyword(node: ir.While | ir.For | ir.CoFor) -> Span:
+def _head(node: ir.While | ir.For) -> Span:
     """Where to report on a whole command, without underlining all its lines."""
     return node.condition.span if isinstance(node, ir.While) else node.count.span
 
@@ -50,14 +50,13 @@ def loop(out: Builder, node: ir.While | ir.For, scope: Scope, run: Run) -> None:
         prove(out, clause, scope, "entry", "the invariant {} may be false on entry to the loop")
     heap = out.copy("entry", HEAP_TYPES, HEAP)
     held = out.copy("entryPermission", PERMISSION_TYPES, PERMISSION)
-    moving, stated = (
-        Region(out.symbols, moved(node.body)),
-        Region(out.symbols, described(node.invariants)),
-    )
+    flow, stated = Flow(out.symbols, node.body), Region(out.symbols, described(node.invariants))
 
     def is_steady(at: Cell) -> t.Expression:
-        same = equal(at.of(PERMISSION), at.of(held))
-        return any_of(same, all_of(moving.has(at), stated.has(at), is_amount(at)))
+        now, before = at.of(PERMISSION), at.of(held)
+        grows = all_of(flow.only_gains(at), t.Binary(now, ">=", before))
+        may_differ = any_of(grows, all_of(flow.moves(at), stated.has(at)))
+        return any_of(equal(now, before), all_of(may_differ, is_amount(at)))
 
     known += _frame(Region(out.symbols, changed(node.body)), heap, held)
     steady = [everywhere(space, PERMISSION, is_steady) for space in SPACES]
@@ -74,12 +73,12 @@ def loop(out: Builder, node: ir.While | ir.For, scope: Scope, run: Run) -> None:
         out.emit(*step)
         for clause in node.invariants:
             prove(out, clause, scope, "invariant", "the loop may not keep its invariant {}")
-        if moving:
+        if flow:
             message = (
                 "a round of this loop may end with other permissions than it began with, "
                 "and no invariant says which"
             )
-            out.check(all_of(*steady), "permissions", keyword(node), message)
+            out.check(all_of(*steady), "permissions", _head(node), message)
     # All are free: one that Boogie checked would be assumed afterwards even if it had failed.
     invariants = [*(value(clause, scope) for clause in node.invariants), *known, *steady]
     out.emit(t.While(guard, [each for each in invariants if each is not True], body))

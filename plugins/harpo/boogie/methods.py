@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from humec._diagnostics.source import Span
+from humec import Span
 from humec.passes._boogie import tree as t
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Builder

@@ -62,6 +62,25 @@ def field_facts(field: ir.Variable, scope: Scope, path: _Path = ()) -> Facts:
     return _init_facts(subject, field.type, field.init, origin, scope, path)
 
 
+def preconditions(class_: ir.Class, scope: Scope, path: _Path = ()) -> Facts:
+    """The `pre` of `scope.this`, and that of each object which it was given."""
+    if class_.name in path:
+        return
+    yield from (value(clause, scope) for clause in class_.pre)
+    for parameter in class_.parameters:
+        yield from _given(initial(parameter, scope), parameter.type, scope, (*path, class_.name))
+
+
+def _given(subject: t.Expression, type_: ir.Type, scope: Scope, path: _Path) -> Facts:
+    if isinstance(type_, ir.ObjectType):
+        class_ = scope.symbols.program.classes[type_.name]
+        yield from preconditions(class_, Scope(scope.symbols, subject), path)
+    elif isinstance(type_, ir.ArrayType):
+        index = scope.symbols.fresh("i")
+        inner = _given(element(subject, index), type_.element, scope, path)
+        yield from _each_element(subject, index, inner)
+
+
 def _each_element(array: t.Expression, index: str, facts: Facts) -> Facts:
     if (body := all_of(*facts)) is not True:
         in_range = implies(within(0, index, call("Length", array)), body)

@@ -16,8 +16,23 @@ from humec.plugins.harpo.boogie.expressions import (
     value,
 )
 from humec.plugins.harpo.boogie.locks import Run, snapshot
-from humec.plugins.harpo.boogie.logic import all_of, any_of, equal, negate, positive, within
-from humec.plugins.harpo.boogie.permissions import forget_unless, portion, redefine, remove
+from humec.plugins.harpo.boogie.logic import (
+    FULL,
+    all_of,
+    any_of,
+    call,
+    equal,
+    negate,
+    positive,
+    within,
+)
+from humec.plugins.harpo.boogie.permissions import (
+    arbitrary_permissions,
+    forget_unless,
+    portion,
+    redefine,
+    remove,
+)
 from humec.plugins.harpo.boogie.prelude import (
     HEAP,
     HEAP_TYPES,
@@ -28,7 +43,7 @@ from humec.plugins.harpo.boogie.prelude import (
     Maps,
     everywhere,
 )
-from humec.plugins.harpo.boogie.regions import Region, changed, moved
+from humec.plugins.harpo.boogie.regions import Flow, Region, changed
 from humec.plugins.harpo.boogie.summary import assume_results, is_summarisable
 from humec.plugins.harpo.boogie.symbols import mentions
 
@@ -71,7 +86,7 @@ def _learn(heap: Maps, at: Cell) -> t.Expression:
 def co_for(out: Builder, node: ir.CoFor, scope: Scope, run: Run) -> None:
     defined(out, node.count, scope)
     start = snapshot(out, scope)._replace(heap=out.copy("start", HEAP_TYPES, HEAP))
-    count = value(node.count, scope)
+    count, flow = value(node.count, scope), Flow(out.symbols, node.branch.body)
     with out.aside():
         index = out.arbitrary(node.variable.name, "int")
         with out.supposing(out.keep("exists", "bool", within(0, index, count))):
@@ -80,9 +95,9 @@ def co_for(out: Builder, node: ir.CoFor, scope: Scope, run: Run) -> None:
             _check_apart(out, node, own, count)
             out.restore(PERMISSION, claim := portion(out, "claim", node.branch.claim, own))
             run(node.branch.body, scope.bind(node.variable, index))
-            if Region(out.symbols, moved(node.branch.body)):
-                same = partial(_same, claim)
-                kept = all_of(*(everywhere(space, PERMISSION, same) for space in SPACES))
+            if flow:
+                steady = partial(_is_steady, flow, claim)
+                kept = all_of(*(everywhere(space, PERMISSION, steady) for space in SPACES))
                 message = "a branch of this `co` may end with other permissions than it claims"
                 out.check(kept, "permissions", node.count.span, message)
     total = tuple(_over_all_branches(out, node, entry) for entry in node.branch.claim)
@@ -91,13 +106,30 @@ def co_for(out: Builder, node: ir.CoFor, scope: Scope, run: Run) -> None:
     out.emit(t.If(t.Binary(count, ">", 0), hand_over))
     changing = Region(out.symbols, changed(node.branch.body))
     forget_unless(out, lambda at: any_of(positive(at.of(PERMISSION)), negate(changing.has(at))))
-    out.restore(PERMISSION, start.held)
+    if flow:
+        _join_some(out, flow, start.held)
+    else:
+        out.restore(PERMISSION, start.held)
     if changing and is_summarisable(node.branch.body):
         assume_results(out, node, start)
 
 
-def _same(claim: Maps, at: Cell) -> t.Expression:
-    return equal(at.of(PERMISSION), at.of(claim))
+def _is_steady(flow: Flow, claim: Maps, at: Cell) -> t.Expression:
+    same = equal(at.of(PERMISSION), at.of(claim))
+    return any_of(same, flow.only_gains(at), flow.only_loses(at))
+
+
+def _join_some(out: Builder, flow: Flow, start: Maps) -> None:
+    """Where the branches only gain or only lose, the parent knows bounds on what it ends with."""
+    forget_unless(out, lambda at: positive(at.of(start)))
+    some = arbitrary_permissions(out)
+
+    def joined(at: Cell) -> t.Expression:
+        least = t.Conditional(flow.only_loses(at), at.of(PERMISSION), at.of(start))
+        most = t.Conditional(flow.only_gains(at), FULL, at.of(start))
+        return call("FitPerm", at.of(some), least, most)
+
+    redefine(out, PERMISSION, joined)
 
 
 def _over_all_branches(out: Builder, node: ir.CoFor, entry: ir.Permission) -> ir.Permission:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from humec._diagnostics.diagnostic import Label
-from humec._diagnostics.source import Span
+from humec import Label, Span
 from humec.passes._boogie import tree as t
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Builder
@@ -130,6 +129,11 @@ def arbitrary_heap(out: Builder) -> Maps:
     heap = out.arbitrary("other", HEAP_TYPES[0]), out.arbitrary("otherArray", HEAP_TYPES[1])
     out.assume(*(well_typed(heap, space) for space in SPACES))
     return heap
+
+
+def arbitrary_permissions(out: Builder) -> Maps:
+    fields, elements = PERMISSION_TYPES
+    return out.arbitrary("some", fields), out.arbitrary("someArray", elements)
 
 
 def forget_unless(out: Builder, is_kept: Callable[[Cell], t.Expression]) -> None:

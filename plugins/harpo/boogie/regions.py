@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from humec.passes._boogie import tree as t
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.expressions import innermost, is_shared
-from humec.plugins.harpo.boogie.logic import any_of, call, equal
+from humec.plugins.harpo.boogie.logic import all_of, any_of, call, equal, negate
 from humec.plugins.harpo.boogie.prelude import FIELDS, Cell
 from humec.plugins.harpo.boogie.symbols import Symbols, walk
 
@@ -90,13 +90,37 @@ def changed(code: object) -> Iterator[ir.Locations]:
                 yield from _locations(node.gives)
 
 
-def moved(code: object) -> Iterator[ir.Locations]:
-    """Where the code may end with more or less permission than it began with."""
-    for node in walk(code):
-        if isinstance(node, ir.Call | ir.Alternative):
-            yield from _locations(node.method.takes, node.method.gives)
-        elif isinstance(node, ir.With):
-            yield from _locations(node.takes, node.gives)
+class Flow:
+    """Where some code may end with more or less permission than it began with."""
+
+    def __init__(self, symbols: Symbols, code: object) -> None:
+        gained: list[ir.Permission] = []
+        lost: list[ir.Permission] = []
+        for node in walk(code):
+            match node:
+                case ir.Call():
+                    gained += node.method.gives
+                    lost += node.method.takes
+                case ir.Alternative():
+                    gained += node.method.takes
+                    lost += node.method.gives
+                case ir.With():
+                    gained += node.takes
+                    lost += node.gives
+        self._gained = Region(symbols, (entry.locations for entry in gained))
+        self._lost = Region(symbols, (entry.locations for entry in lost))
+
+    def __bool__(self) -> bool:
+        return bool(self._gained or self._lost)
+
+    def moves(self, at: Cell) -> t.Expression:
+        return any_of(self._gained.has(at), self._lost.has(at))
+
+    def only_gains(self, at: Cell) -> t.Expression:
+        return all_of(self._gained.has(at), negate(self._lost.has(at)))
+
+    def only_loses(self, at: Cell) -> t.Expression:
+        return all_of(self._lost.has(at), negate(self._gained.has(at)))
 
 
 def traded(program: ir.Program, class_: ir.Class) -> Iterator[ir.Locations]:

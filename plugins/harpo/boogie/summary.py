@@ -61,8 +61,11 @@ def assume_results(out: Builder, node: ir.CoFor, start: Scope) -> None:
     end = _Branches(out, index).run(node.branch.body, start.bind(node.variable, index), True)
     for entry in node.branch.claim:
         space = space_of(entry.locations)
-        heaps = out.keep("ends", f"[int]{HEAP_TYPES[space]}", _by(index, end.heap[space]))
-        out.assume(_results(node, entry, start, heaps))
+        # Not a lambda: equal ones are one term, so two entries would trigger each other for ever.
+        heaps = out.arbitrary("ends", f"[int]{HEAP_TYPES[space]}")
+        one = t.Select(heaps, [index])
+        ends = t.Quantified("forall", [(index, "int")], equal(one, end.heap[space]), (), [[one]])
+        out.assume(ends, _results(node, entry, start, heaps))
 
 
 def _results(node: ir.CoFor, entry: ir.Permission, start: Scope, heaps: str) -> t.Expression:
@@ -72,7 +75,7 @@ def _results(node: ir.CoFor, entry: ir.Permission, start: Scope, heaps: str) -> 
         owns = all_of(exists, is_full(value(entry.amount, own)), contains(entry.locations, at, own))
         return implies(owns, equal(at.of(HEAP), t.Select(t.Select(heaps, [branch]), at[1:])))
 
-    if solve := solver(node.variable, entry.locations, start):
+    if solve := solver(node.variable, 0, entry.locations, start):
         return everywhere(ELEMENTS, HEAP, lambda at: is_left_by(solve(at.key), at))
     index = start.symbols.fresh(node.variable.name)
     own = start.bind(node.variable, index)

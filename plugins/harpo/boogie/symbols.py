@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import is_dataclass
 
-from humec._diagnostics.diagnostic import CompileError, Diagnostic, Label
-from humec._diagnostics.source import Span
+from humec import CompileError, Diagnostic, Label, Span
 from humec.passes._boogie.tree import identifier
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.problems import MAX_NESTING
