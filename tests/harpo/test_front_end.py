@@ -8,11 +8,11 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from harpo.paper import LISTING
 
 from humec import CompileError, Source
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.check import check
+from support.harpo import LISTING
 
 ROOT = Path(__file__).parents[2]
 EVERYTHING = """

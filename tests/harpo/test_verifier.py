@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-from harpo.paper import LISTING
 
 import humec
 from humec._cli.main import main
+from support.harpo import LISTING
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "harpo"
 TABLE_0 = {

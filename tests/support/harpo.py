@@ -1,4 +1,4 @@
-"""The paper's Listing 0 when filled with nothing, and its Listing 2 with ` claim c`."""
+"""The HARPO paper's Listing 0 when filled with nothing, and its Listing 2 with ` claim c`."""
 
 LISTING = """(class Math
      obj c:int32 :=0;
