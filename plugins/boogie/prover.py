@@ -19,7 +19,13 @@ from humec.plugins.boogie.tools import environment, find_boogie, find_z3
 
 # Boogie stops at five errors in a procedure unless told otherwise. `/infer:t` keeps Boogie 2 from
 # guessing loop invariants, which Boogie 3 does not do.
-_FLAGS = ("/errorLimit:1000000000", "/errorTrace:0", "/infer:t")
+# Boogie 3's maps are extensional, which no proof here needs, and which can keep Z3 busy for ever.
+_FLAGS = (
+    "/errorLimit:1000000000",
+    "/errorTrace:0",
+    "/infer:t",
+    "/proverOpt:O:smt.array.extensional=false",
+)
 # Now and then Mono, which runs Boogie 2, idles for some 18 s after Boogie has finished.
 _SECONDS_TO_EXIT = 1
 
