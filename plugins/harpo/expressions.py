@@ -18,6 +18,7 @@ from humec.plugins.harpo.problems import (
     TYPE,
     AlreadyReported,
     Mistake,
+    too_early,
     unknown,
 )
 from humec.plugins.harpo.scope import BROKEN, PENDING, Scope
@@ -72,8 +73,11 @@ class Expressions:
         if variable.type == BROKEN:
             raise AlreadyReported
         is_later = place.before is not None and own and variable.span >= place.before
-        if is_later or variable.type == PENDING:
-            raise Mistake(NAME, f"{name} is used before it has a value", span, see=declared)
+        if is_later or (own and variable.type == PENDING):
+            raise too_early(variable.name, span, declared)
+        if variable.type == PENDING:
+            fix = "declare it earlier, or write its type"
+            raise Mistake(NAME, f"the type of {name} is not known yet", span, fix, declared)
         if variable.kind == "out" and not place.outputs:
             raise Mistake(MISUSE, f"{name} is an `out` parameter, and has no value yet", span)
         if variable.ghost:

@@ -15,8 +15,11 @@ class HarpoFrontend(Frontend):
         from humec.passes._boogie.theory import THEORY
         from humec.plugins.harpo.boogie import translate
         from humec.plugins.harpo.check import check
+        from humec.plugins.harpo.order import check_order
 
         if options.defines or options.claims:
             raise UsageError("`-D` and never claims apply to Hume, not to HARPO")
-        theory, checks = translate(check(source))
+        theory, checks = translate(program := check(source))
+        # This visits each object, so it waits for the translation's limit on their number.
+        check_order(program)
         return Loaded({THEORY: theory, CHECKS: checks})

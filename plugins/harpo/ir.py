@@ -270,7 +270,7 @@ class ArrayInit:
 
 
 # An Expr of object or array type makes the variable another name for that object or array.
-# An initialiser reads only variables declared before it, but may name any global object.
+# An initialiser reads only what already has a value, but may name an object that is made later.
 Init = Expr | New | ArrayInit
 
 # Commands

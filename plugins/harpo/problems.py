@@ -40,6 +40,10 @@ def duplicate(name: str, span: Span, first: Span) -> Mistake:
     return Mistake(NAME, f"`{name}` is declared twice", span, see=Label(first, "first here"))
 
 
+def too_early(name: str, span: Span, see: Label) -> Mistake:
+    return Mistake(NAME, f"`{name}` is used before it has a value", span, see=see)
+
+
 def too_deep(span: Span) -> Mistake:
     message = f"this is nested more than {MAX_NESTING} levels deep"
     return Mistake(LIMIT, message, span, "split it into parts")

@@ -115,6 +115,10 @@ def test_nothing_holds_by_an_invariant_that_another_thread_breaks(command):
         ("proc m() pre n ~= n (thread (accept m() assert n = 1))", "on accepting m"),
         ("obj x := 0 proc m() gives x (thread claim x m() assert x = 1)", "after this call of m"),
         ("(thread (with this when false do assert n = 1))", "after this `when`"),
+        (
+            "obj k := 0 proc m() (thread claim k (accept m() when k > 0) assert n = 1)",
+            "after this `when`",
+        ),
         pytest.param(
             f"(thread {'assume n > 0 ' * 20} assume n < 0 assume true assert n = 1)",
             "up to here",

@@ -21,7 +21,7 @@ from humec.plugins.harpo.boogie.expressions import Scope, cell, is_shared, value
 from humec.plugins.harpo.boogie.initialisation import check_lengths
 from humec.plugins.harpo.boogie.local_arrays import make_array, release_array
 from humec.plugins.harpo.boogie.locks import with_
-from humec.plugins.harpo.boogie.logic import negate
+from humec.plugins.harpo.boogie.logic import any_of, negate
 from humec.plugins.harpo.boogie.loops import loop
 from humec.plugins.harpo.boogie.methods import any_value, call_method, reply, take_call
 from humec.plugins.harpo.boogie.parallel import co, co_for
@@ -36,7 +36,7 @@ from humec.plugins.harpo.boogie.prelude import (
     type_name,
 )
 from humec.plugins.harpo.boogie.regions import Flow
-from humec.plugins.harpo.boogie.symbols import walk
+from humec.plugins.harpo.walking import walk
 
 _LENDING = (ir.Call, ir.Accept, ir.With)
 _PROBED = (ir.Assume, *_LENDING)
@@ -179,6 +179,7 @@ def _if(out: Builder, node: ir.If, scope: Scope) -> None:
 
 
 def _accept(out: Builder, node: ir.Accept, scope: Scope) -> None:
+    _probe_guards(out, node, scope)
     arms = []
     for alternative in node.alternatives:
         with out.nested() as arm:
@@ -190,11 +191,26 @@ def _accept(out: Builder, node: ir.Accept, scope: Scope) -> None:
     out.emit(*choice)
 
 
+def _probe_guards(out: Builder, node: ir.Accept, scope: Scope) -> None:
+    """One closed alternative is only dead code, but with all closed the thread waits for ever."""
+    guards = [(each.guard, each.method) for each in node.alternatives if each.guard]
+    if len(guards) < len(node.alternatives):
+        return
+    with out.aside():
+        opens = [value(guard, _any_call(out, method, scope)) for guard, method in guards]
+        out.assume(any_of(*opens))
+        out.probe(guards[-1][0].span, "after this `when`")
+
+
+def _any_call(out: Builder, method: ir.Method, scope: Scope) -> Scope:
+    for parameter in method.parameters:
+        scope = scope.bind(parameter, any_value(out, parameter))
+    return scope
+
+
 def _alternative(out: Builder, node: ir.Alternative, scope: Scope) -> None:
-    method = node.method
-    arguments = [any_value(out, each) for each in method.parameters]
-    for parameter, argument in zip(method.parameters, arguments, strict=True):
-        scope = scope.bind(parameter, argument)
+    method, scope = node.method, _any_call(out, node.method, scope)
+    arguments = [scope.bindings[each] for each in method.parameters]
     if node.guard:
         # It is tested while the thread waits, before the caller has handed anything over.
         defined(out, node.guard, scope)

@@ -15,7 +15,13 @@ from humec.plugins.harpo.boogie.initialisation import check_init, check_lengths
 from humec.plugins.harpo.boogie.locks import object_scope
 from humec.plugins.harpo.boogie.logic import call, equal, implies
 from humec.plugins.harpo.boogie.methods import assume_defined, check_contract
-from humec.plugins.harpo.boogie.objects import field_facts, initial, object_facts, preconditions
+from humec.plugins.harpo.boogie.objects import (
+    field_facts,
+    given_preconditions,
+    initial,
+    object_facts,
+    preconditions,
+)
 from humec.plugins.harpo.boogie.permissions import arbitrary_heap, forget_unheld, portion, receive
 from humec.plugins.harpo.boogie.prelude import (
     GLOBALS,
@@ -28,7 +34,8 @@ from humec.plugins.harpo.boogie.prelude import (
     limits,
     type_name,
 )
-from humec.plugins.harpo.boogie.symbols import Symbols, class_name, walk
+from humec.plugins.harpo.boogie.symbols import Symbols, class_name
+from humec.plugins.harpo.walking import walk
 
 Declarations = Iterator[t.Declaration]
 
@@ -84,7 +91,6 @@ def class_(symbols: Symbols, ledger: Ledger, claims: Claims, node: ir.Class) -> 
         out = Builder(symbols, ledger, f"{node.name}.init")
         _initialise(out, claims, node, scope)
         yield out.finish(facts)
-    # Initialisation proves other objects' `pre`, so only what comes after it may assume them.
     facts = [*facts, *preconditions(node, scope)]
     for method in node.methods:
         out = Builder(symbols, ledger, f"{node.name}.proc.{method.name}")
@@ -106,6 +112,8 @@ def _initialise(out: Builder, claims: Claims, node: ir.Class, scope: Scope) -> N
     if node.pre and not node.threads:
         out.probe(node.pre[-1].span, f"about the parameters of {node.name}")
     _check_fields(out, node.fields, scope)
+    # That proved other objects' `pre`, so only what comes after it may assume them.
+    out.assume(*given_preconditions(node, scope))
     for promised, field in node.implemented_fields:
         check_lengths(out, initial(field, scope), promised.type, scope, field.span)
     map_defined(out, own_claims(node), scope)

@@ -28,7 +28,8 @@ from humec.plugins.harpo.boogie.prelude import (
     Maps,
     tabulate,
 )
-from humec.plugins.harpo.boogie.symbols import Symbols, mentions
+from humec.plugins.harpo.boogie.symbols import Symbols
+from humec.plugins.harpo.walking import mentions
 
 _OPERATORS = {
     "=": "==", "~=": "!=", "_<": "<=", ">_": ">=", "and": "&&", "or": "||", "=>": "==>",
@@ -189,7 +190,7 @@ def contains(locations: ir.Locations, at: Cell, scope: Scope) -> t.Expression:
     if not isinstance(locations, ir.LocationSet):
         own = cell(locations, scope)
         return all_of(equal(at.base, own.base), equal(at.key, own.key))
-    solve = solver(locations.variable, value(locations.low, scope), locations.body, scope)
+    solve = index_inverse(locations.variable, value(locations.low, scope), locations.body, scope)
     name = scope.symbols.fresh(locations.variable.name)
     index = solve(at.key) if solve else name
     inner = contains(locations.body, at, scope.bind(locations.variable, index))
@@ -197,7 +198,7 @@ def contains(locations: ir.Locations, at: Cell, scope: Scope) -> t.Expression:
     return found if solve else t.Quantified("exists", [(name, "int")], found)
 
 
-def solver(
+def index_inverse(
     variable: ir.Variable, low: t.Expression, element: ir.Locations, scope: Scope
 ) -> Callable[[t.Expression], t.Expression] | None:
     """From a key to the first `i` from `low` that could give it, which Z3 would not find.

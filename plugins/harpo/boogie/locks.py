@@ -15,9 +15,11 @@ from humec.plugins.harpo.boogie.permissions import (
     arbitrary_permissions,
     assume_at_most_full,
     forget_unheld,
+    is_amount,
     less,
     redefine,
     remove,
+    snapshot,
 )
 from humec.plugins.harpo.boogie.prelude import (
     HEAP,
@@ -27,7 +29,6 @@ from humec.plugins.harpo.boogie.prelude import (
     SPACES,
     Cell,
     everywhere,
-    fits,
     fitted,
 )
 from humec.plugins.harpo.boogie.regions import Flow, Region, traded
@@ -48,11 +49,6 @@ def object_scope(out: Builder, class_: ir.Class, subject: t.Expression) -> Scope
             lambda at: t.Conditional(varying.has(at), fitted(at.of(some), ir.PERM), at.of(held)),
         )
     return scope.holding(held)._replace(heap=HEAP, reader=f"the invariant of {class_.name}")
-
-
-def snapshot(out: Builder, scope: Scope) -> Scope:
-    """The scope for a permission map, which must not change as its entries are applied."""
-    return scope.holding(out.copy("before", PERMISSION_TYPES, PERMISSION))
 
 
 def with_(out: Builder, node: ir.With, scope: Scope, run: Run) -> None:
@@ -105,7 +101,3 @@ def with_(out: Builder, node: ir.With, scope: Scope, run: Run) -> None:
     for clause in class_.invariants:
         message = "the invariant {} may be false at the end of this `with`"
         prove(out, clause, inside, "invariant", message, node.object.span)
-
-
-def is_amount(at: Cell) -> t.Expression:
-    return fits(at.of(PERMISSION), ir.PERM)

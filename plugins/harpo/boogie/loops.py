@@ -10,8 +10,9 @@ from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.builder import Builder
 from humec.plugins.harpo.boogie.definedness import defined, prove
 from humec.plugins.harpo.boogie.expressions import Scope, value
-from humec.plugins.harpo.boogie.locks import Run, is_amount
+from humec.plugins.harpo.boogie.locks import Run
 from humec.plugins.harpo.boogie.logic import all_of, any_of, equal, implies, negate, positive
+from humec.plugins.harpo.boogie.permissions import is_amount
 from humec.plugins.harpo.boogie.prelude import (
     HEAP,
     HEAP_TYPES,
@@ -76,7 +77,7 @@ def loop(out: Builder, node: ir.While | ir.For, scope: Scope, run: Run) -> None:
         if flow:
             message = (
                 "a round of this loop may end with other permissions than it began with, "
-                "and no invariant says which"
+                "and no invariant says which (as with `canWrite` or `acc`)"
             )
             out.check(all_of(*steady), "permissions", _head(node), message)
     # All are free: one that Boogie checked would be assumed afterwards even if it had failed.

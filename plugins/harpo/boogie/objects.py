@@ -20,7 +20,12 @@ from humec.plugins.harpo.boogie.symbols import class_name
 
 Facts = Iterator[t.Expression]
 _Path = tuple[str, ...]
-"""The classes being described. Objects may refer to each other, so a description stops at these."""
+"""The classes being described, from the outside in."""
+
+
+def _has_come_round(path: _Path) -> bool:
+    """Objects may form a ring, so a description ends with the first class that it meets again."""
+    return len(set(path)) < len(path)
 
 
 def initial(variable: ir.Variable, scope: Scope) -> t.Expression:
@@ -46,7 +51,7 @@ def array_shape(array: t.Expression, type_: ir.ArrayType, scope: Scope) -> Facts
 
 def object_facts(class_: ir.Class, scope: Scope, path: _Path = ()) -> Facts:
     """About `scope.this`, whatever its arguments were."""
-    if class_.name in path:
+    if _has_come_round(path):
         return
     path = (*path, class_.name)
     for field in (*class_.parameters, *class_.fields):
@@ -64,9 +69,13 @@ def field_facts(field: ir.Variable, scope: Scope, path: _Path = ()) -> Facts:
 
 def preconditions(class_: ir.Class, scope: Scope, path: _Path = ()) -> Facts:
     """The `pre` of `scope.this`, and that of each object which it was given."""
-    if class_.name in path:
+    if _has_come_round(path):
         return
     yield from (value(clause, scope) for clause in class_.pre)
+    yield from given_preconditions(class_, scope, path)
+
+
+def given_preconditions(class_: ir.Class, scope: Scope, path: _Path = ()) -> Facts:
     for parameter in class_.parameters:
         yield from _given(initial(parameter, scope), parameter.type, scope, (*path, class_.name))
 
@@ -128,9 +137,8 @@ def _init_facts(
         yield equal(call("dtype", subject), class_name(class_.name))
         for parameter, argument in zip(class_.parameters, init.arguments, strict=True):
             yield equal(initial(parameter, inside), fitted(value(argument, scope), parameter.type))
-        if class_.name not in path:
-            for field in class_.fields:
-                yield from field_facts(field, inside, (*path, class_.name))
+        for field in class_.fields:
+            yield from field_facts(field, inside, (*path, class_.name))
     elif isinstance(type_, ir.ArrayType):
         yield from array_shape(subject, type_, scope)
         index = scope.symbols.fresh(init.variable.name)

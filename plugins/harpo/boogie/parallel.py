@@ -15,7 +15,7 @@ from humec.plugins.harpo.boogie.expressions import (
     is_shared,
     value,
 )
-from humec.plugins.harpo.boogie.locks import Run, snapshot
+from humec.plugins.harpo.boogie.locks import Run
 from humec.plugins.harpo.boogie.logic import (
     FULL,
     all_of,
@@ -32,6 +32,7 @@ from humec.plugins.harpo.boogie.permissions import (
     portion,
     redefine,
     remove,
+    snapshot,
 )
 from humec.plugins.harpo.boogie.prelude import (
     HEAP,
@@ -45,7 +46,7 @@ from humec.plugins.harpo.boogie.prelude import (
 )
 from humec.plugins.harpo.boogie.regions import Flow, Region, changed
 from humec.plugins.harpo.boogie.summary import assume_results, is_summarisable
-from humec.plugins.harpo.boogie.symbols import mentions
+from humec.plugins.harpo.walking import mentions
 
 _SHORTFALL = "this thread may not hand {} to a branch"
 

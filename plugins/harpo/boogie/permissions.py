@@ -30,6 +30,7 @@ from humec.plugins.harpo.boogie.prelude import (
     SPACES,
     Cell,
     Maps,
+    fits,
     tabulate,
     well_typed,
 )
@@ -144,3 +145,12 @@ def forget_unless(out: Builder, is_kept: Callable[[Cell], t.Expression]) -> None
 def forget_unheld(out: Builder) -> None:
     """It must come before every gain of permission. Until then, stale values cannot be read."""
     forget_unless(out, lambda at: positive(at.of(PERMISSION)))
+
+
+def snapshot(out: Builder, scope: Scope) -> Scope:
+    """The scope for a permission map, which must not change as its entries are applied."""
+    return scope.holding(out.copy("before", PERMISSION_TYPES, PERMISSION))
+
+
+def is_amount(at: Cell) -> t.Expression:
+    return fits(at.of(PERMISSION), ir.PERM)

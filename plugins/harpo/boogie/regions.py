@@ -9,7 +9,8 @@ from humec.plugins.harpo import ir
 from humec.plugins.harpo.boogie.expressions import innermost, is_shared
 from humec.plugins.harpo.boogie.logic import all_of, any_of, call, equal, negate
 from humec.plugins.harpo.boogie.prelude import FIELDS, Cell
-from humec.plugins.harpo.boogie.symbols import Symbols, walk
+from humec.plugins.harpo.boogie.symbols import Symbols
+from humec.plugins.harpo.walking import walk
 
 
 class Region:

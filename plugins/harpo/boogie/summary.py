@@ -16,9 +16,9 @@ from humec.plugins.harpo.boogie.expressions import (
     at_every,
     cell,
     contains,
+    index_inverse,
     is_full,
     is_shared,
-    solver,
     space_of,
     value,
 )
@@ -75,7 +75,7 @@ def _results(node: ir.CoFor, entry: ir.Permission, start: Scope, heaps: str) -> 
         owns = all_of(exists, is_full(value(entry.amount, own)), contains(entry.locations, at, own))
         return implies(owns, equal(at.of(HEAP), t.Select(t.Select(heaps, [branch]), at[1:])))
 
-    if solve := solver(node.variable, 0, entry.locations, start):
+    if solve := index_inverse(node.variable, 0, entry.locations, start):
         return everywhere(ELEMENTS, HEAP, lambda at: is_left_by(solve(at.key), at))
     index = start.symbols.fresh(node.variable.name)
     own = start.bind(node.variable, index)

@@ -1,9 +1,6 @@
-"""The Boogie names of a program's declarations, and searches of its tree."""
+"""The Boogie names of a program's declarations, and the limits on describing them."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
-from dataclasses import is_dataclass
 
 from humec import CompileError, Diagnostic, Label, Span
 from humec.passes._boogie.tree import identifier
@@ -11,25 +8,6 @@ from humec.plugins.harpo import ir
 from humec.plugins.harpo.problems import MAX_NESTING
 
 MAX_DESCRIBED = 50_000
-
-_LEAVES = (ir.Scalar, ir.ObjectType, ir.ArrayType, ir.Variable, ir.Method, Span)
-
-
-def walk(node: object) -> Iterator[object]:
-    """A node and all below it, but not what it only refers to: variables, methods and types."""
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        if isinstance(node, _LEAVES):
-            continue
-        if isinstance(node, tuple):
-            pending.extend(reversed(node))
-        elif is_dataclass(node):
-            pending.extend(reversed(vars(node).values()))
-
-
-def mentions(node: object, *variables: ir.Variable) -> bool:
-    return any(each is variable for each in walk(node) for variable in variables)
 
 
 def class_name(name: str) -> str:
