@@ -3,15 +3,18 @@ BIN := .venv/bin
 # pip does this for a wheel, but not for an editable install.
 COMPILE := $(BIN)/python -m compileall -q compiler passes backends plugins
 
-.PHONY: demo test soak lint tables benchmarks
+.PHONY: demo test system-packages soak lint tables benchmarks
 
 demo: .venv/installed
 	$(BIN)/humec verify examples/counter.hume
 
-test: lint
+test:
+	@$(MAKE) --no-print-directory --jobs 2 lint system-packages
+	$(BIN)/pytest -n auto
+
+system-packages:
 	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium \
 		iverilog=iverilog yosys=yosys boogie=boogie
-	$(BIN)/pytest -n auto
 
 soak: .venv/installed-for-tests
 	@tools/install-system-packages spin=spin gcc=build-essential
