@@ -31,7 +31,7 @@ from humec.plugins.harpo.boogie.prelude import (
     everywhere,
     fitted,
 )
-from humec.plugins.harpo.boogie.regions import Flow, Region, traded
+from humec.plugins.harpo.boogie.regions import Flow, Region
 
 Run = Callable[[ir.Block, Scope], None]
 
@@ -41,7 +41,7 @@ def object_scope(out: Builder, class_: ir.Class, subject: t.Expression) -> Scope
     scope = Scope(out.symbols, subject)
     held = out.copy("lock", PERMISSION_TYPES, NOTHING)
     add(out, held, class_.claim, scope)
-    if varying := Region(out.symbols, traded(out.symbols.program, class_)):
+    if varying := Region(out.symbols, out.symbols.traded(class_)):
         some = arbitrary_permissions(out)
         redefine(
             out,
@@ -70,7 +70,7 @@ def with_(out: Builder, node: ir.With, scope: Scope, run: Run) -> None:
     lock = inside.held
     redefine(out, PERMISSION, lambda at: t.Binary(at.of(PERMISSION), "+", at.of(lock)))
     assume_at_most_full(out, class_.claim, Scope(out.symbols, subject))
-    if any(True for _ in traded(out.symbols.program, class_)):
+    if out.symbols.traded(class_):
         out.assume(*(everywhere(s, PERMISSION, is_amount) for s in SPACES))
     out.assume(*(value(clause, inside) for clause in class_.invariants))
     out.probe(node.object.span, "on entry to this `with`")

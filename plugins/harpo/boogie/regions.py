@@ -124,13 +124,6 @@ class Flow:
         return all_of(self._lost.has(at), negate(self._gained.has(at)))
 
 
-def traded(program: ir.Program, class_: ir.Class) -> Iterator[ir.Locations]:
-    """Where some `with` takes permission from an object of this class, or gives it some."""
-    for node in walk(tuple(each.threads for each in program.classes.values())):
-        if isinstance(node, ir.With) and node.object.type == ir.ObjectType(class_.name):
-            yield from _locations(node.takes, node.gives)
-
-
 def described(conditions: object) -> Iterator[ir.Locations]:
     """Where the conditions say how much permission is held."""
     for node in walk(conditions):

@@ -1,4 +1,4 @@
-"""The Boogie names of a program's declarations, and the limits on describing them."""
+"""What all of a program's procedures share: Boogie names, whole-program facts and limits."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from humec import CompileError, Diagnostic, Label, Span
 from humec.passes._boogie.tree import identifier
 from humec.plugins.harpo import ir
 from humec.plugins.harpo.problems import MAX_NESTING
+from humec.plugins.harpo.walking import walk
 
 MAX_DESCRIBED = 50_000
 
@@ -21,12 +22,21 @@ class Symbols:
         self._described = 0
         self._slots: dict[ir.Variable, int] = {}
         self._same: dict[ir.Variable, ir.Variable] = {}
+        self._trades: dict[ir.Type, list[ir.Locations]] = {}
         self._count = 0
         for class_ in program.classes.values():
             for pair in class_.implemented_fields:
                 first, second = map(self.canonical, pair)
                 if first is not second:
                     self._same[second] = first
+            for node in walk(class_.threads):
+                if isinstance(node, ir.With):
+                    locations = self._trades.setdefault(node.object.type, [])
+                    locations += (entry.locations for entry in node.takes + node.gives)
+
+    def traded(self, class_: ir.Class) -> list[ir.Locations]:
+        """Where some `with` takes permission from an object of this class, or gives it some."""
+        return self._trades.get(ir.ObjectType(class_.name), [])
 
     def canonical(self, variable: ir.Variable) -> ir.Variable:
         """A field shares its name with those of the interfaces that it implements."""
