@@ -20,6 +20,7 @@ from humec._syntax.vocabulary import (
 
 _SIGN = "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
 _SKIPPED = r"[-−][-−].*|[\s\ufeff]+"
+_OPENING = re.compile(r"\{[-−]")
 _LEXICON = Lexicon(
     {
         "NAME": r"(?!_\*)[^\W\d][\w'’′]*",
@@ -31,7 +32,7 @@ _LEXICON = Lexicon(
         "STRING": r'"(?:\\.|[^\\"\n])*"|[“”](?:\\.|[^\\"“”\n])*["“”]',
         "SIGN": rf"(?![-−][-−]|\{{[-−])(?:{_SIGN})",
         "SKIPPED": _SKIPPED,
-        "COMMENT": r"\{[-−]",
+        "COMMENT": _OPENING.pattern,
     }
 )
 _COMMENT_MARK = re.compile(r"\{[-−]|[-−]\}")
@@ -40,7 +41,6 @@ _INFIX = re.compile(r"[=>+*@&|^),;]|!=|<(?![<>])")
 """After one of these, `next` can only have been a stream's name."""
 _BOUNDARIES = frozenset(["SEMI", "LBRACE", "RBRACE"])
 _BLANKS = re.compile(rf"(?:{_SKIPPED})*+")
-_OPENING = re.compile(r"\{[-−]")
 
 
 class BadSyntax(Exception):

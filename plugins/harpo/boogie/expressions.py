@@ -87,7 +87,7 @@ def cell(location: ir.Location, scope: Scope) -> Cell:
 
 
 def is_global_constant(variable: ir.Variable) -> bool:
-    return variable.kind == "global" and variable.constant and isinstance(variable.type, ir.Scalar)
+    return variable.kind == "global" and variable.constant
 
 
 def value(node: ir.Expr, scope: Scope) -> t.Expression:
