@@ -69,7 +69,12 @@ class Machine(NamedTuple):
 
     def terms(self) -> list[Term]:
         """All that the registers and goals depend on, `ordered`."""
-        return ordered([*(register.next for register in self.registers), *self.goal_terms()])
+        return ordered(roots_of(self))
+
+
+def roots_of(machine: Machine) -> list[Term]:
+    """Each register's next value, and the goals' conditions."""
+    return [*(register.next for register in machine.registers), *machine.goal_terms()]
 
 
 class Candidate(NamedTuple):
@@ -112,8 +117,7 @@ def dump_machine(machine: Machine) -> str:
         f"register {register.variable.value} : {register.variable.width} = {register.initial}"
         for register in machine.registers
     ]
-    roots = [*(register.next for register in machine.registers), *machine.goal_terms()]
-    for term in ordered([*roots, *machine.signals.values()]):
+    for term in ordered([*roots_of(machine), *machine.signals.values()]):
         if term.op in ("const", "var"):
             names[term] = f"{term.value}" if term.op == "const" else f"[{term.value}]"
             continue

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from humec._ir.machine import Machine, dump_machine
+from humec._ir.machine import Machine, dump_machine, roots_of
 from humec._pipeline.compilation import Context, Pass
 from humec._pipeline.keys import MACHINE, SLICED_MACHINE
 
@@ -17,7 +17,7 @@ class NormaliseWords(Pass[Machine]):
 
     def run(self, context: Context) -> Machine:
         machine = context[SLICED_MACHINE]
-        roots = [*(register.next for register in machine.registers), *machine.goal_terms()]
+        roots = roots_of(machine)
         new = dict(zip(roots, normal_forms(roots), strict=True))
         return machine._replace(
             registers=tuple(each._replace(next=new[each.next]) for each in machine.registers),
