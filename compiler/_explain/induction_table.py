@@ -9,7 +9,8 @@ from .._hooks.task import InductionStep
 from .._ir.components import reachable
 from .._ir.machine import Machine
 from .._ir.shapes import spell_leaves
-from .._ir.terms import Term, evaluate
+from .._ir.stepping import stepper
+from .._ir.terms import Term
 from .._pipeline.compilation import Compilation
 from .._pipeline.keys import MACHINE, MONITORED_MACHINE, NETWORK
 from .._traces.reading import Kind, Subject, user_ghosts
@@ -26,7 +27,9 @@ def induction_table(
 ) -> dict[str, list[str]] | None:
     """Each value that matters, in every cycle. None unless the last step is indeed bad."""
     machine = compilation[MACHINE]
-    bad, cycles = machine.goals[0].bad, _evaluate(machine, steps[-_MAX_CYCLES:])
+    bad, shown = machine.goals[0].bad, steps[-_MAX_CYCLES:]
+    advance = stepper(machine, shown[0].registers if shown else {})
+    cycles = [advance(step.choices) for step in shown]
     if not (bad and cycles and cycles[-1][bad]):
         return None
     needed = _causes(machine, cycles, bad)
@@ -49,18 +52,6 @@ def induction_table(
         if variable in needed and variable not in named and any(w[variable] for w in cycles):
             table[variable.value.rstrip(":")] = [str(words[variable]) for words in cycles]
     return table or None
-
-
-def _evaluate(machine: Machine, steps: Sequence[InductionStep]) -> list[_Words]:
-    terms, cycles = machine.terms(), list[_Words]()
-    choices = [term for term in terms if term.op == "choice"]
-    first = steps[0].registers if steps else {}
-    state = {r.variable: first.get(r.variable.value, r.initial) for r in machine.registers}
-    for step in steps:
-        state |= {term: step.choices.get(term.value[:3], 0) for term in choices}
-        cycles.append(state | evaluate(terms, state.__getitem__))
-        state = {each.variable: cycles[-1][each.next] for each in machine.registers}
-    return cycles
 
 
 def _causes(machine: Machine, cycles: Sequence[_Words], bad: Term) -> set[Term]:
