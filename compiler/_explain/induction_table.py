@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from .._hooks.task import InductionStep
+from .._ir import register_names
 from .._ir.components import reachable
 from .._ir.machine import Machine
 from .._ir.shapes import spell_leaves
@@ -50,7 +50,7 @@ def induction_table(
             table[f"present({probe.titles[-1]})"] = cells
     for variable, *_ in machine.registers:  # Such as `past`, and the states of a formula.
         if variable in needed and variable not in named and any(w[variable] for w in cycles):
-            table[variable.value.rstrip(":")] = [str(words[variable]) for words in cycles]
+            table[register_names.title(variable.value)] = [str(words[variable]) for words in cycles]
     return table or None
 
 
@@ -82,17 +82,15 @@ def _places(compilation: Compilation) -> Iterator[tuple[Probe, Term | None, _Lea
     probes = Probes(network)
     registers = {each.variable.value: each.variable for each in machine.registers}
     choices = {term.value[:3]: term for term in machine.terms() if term.op == "choice"}
-    monitors = defaultdict(list)  # A ghost's leaves are `NAME:`, in order, with any number after.
-    for variable, *_ in compilation[MONITORED_MACHINE].registers:
-        monitors[variable.value.rpartition(":")[0]].append(registers.get(variable.value))
+    monitors = register_names.by_monitor(compilation[MONITORED_MACHINE])
     for number in user_ghosts(network):
-        yield probes.of(Subject("ghost", number)), None, monitors[network.ghosts[number].name]
+        leaves = [registers.get(name) for name in monitors[network.ghosts[number].name]]
+        yield probes.of(Subject("ghost", number)), None, leaves
     for number, wire in enumerate(network.wires):
-        name, size = wire.source.name, len(wire.type.widths)
-        suffixes = [f"[{leaf}]" for leaf in range(size)] if size > 1 else [" value"]
-        full, pending = registers.get(f"{name} full"), registers.get(f"{name} pending")
-        leaves = [registers.get(f"{name}{each}") for each in suffixes]
-        held = [registers.get(f"{name} held{each}") for each in suffixes]
+        full = registers.get(register_names.full(wire))
+        pending = registers.get(register_names.pending(wire))
+        leaves = [registers.get(name) for name in register_names.contents(wire)]
+        held = [registers.get(name) for name in register_names.held(wire)]
         if full or any(leaves):
             kind: Kind = "state" if number in probes.state else "peek"
             yield probes.of(Subject(kind, number)), full, leaves

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 
+from .._ir import register_names
 from .._ir.components import components
 from .._ir.machine import Machine
 from .._ir.network import Network
@@ -15,7 +15,6 @@ from .._pipeline.compilation import Compilation
 from .._pipeline.keys import CHECKS, MACHINE
 from .._source.diagnostic import plural
 
-_SUFFIXES = re.compile(r"(\[\d+\]| value| full| pending| held|:\d*)+$")
 _LARGEST_SHOWN = 4
 _FLAGS = ("ended by an error:", "stopped:")
 
@@ -31,7 +30,7 @@ def describe_state(network: Network, machine: Machine) -> str | None:
     }
     bits: Counter[str] = Counter()
     for register in machine.registers:
-        owner = _SUFFIXES.sub("", register.variable.value)
+        owner = register_names.owner(register.variable.value)
         bits[names.get(owner, owner)] += register.variable.width
     if not bits:
         return None

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import Literal, NamedTuple
 
+from humec._ir import register_names
 from humec._ir.machine import Machine
 from humec._ir.network import Network, Wire
 from humec._ir.terms import Term
@@ -94,9 +94,7 @@ class _Finder:
         always = self._evidence.always
         for wire in self._network.wires:
             yield from (p for p in self._of_wire(wire) if p.words or p.occupied is not always)
-        names = defaultdict(list)
-        for register in monitored.registers:
-            names[register.variable.value.rpartition(":")[0]].append(register.variable.value)
+        names = register_names.by_monitor(monitored)
         ghosts = {ghost.name: ghost.type for ghost in self._network.ghosts}
         for name, type_ in (
             ghosts | {free.name: free.type for free in self._network.frees}
@@ -111,16 +109,16 @@ class _Finder:
     def _of_wire(self, wire: Wire) -> Iterator[Place]:
         source, target, type_, always = wire.source, wire.target, wire.type, self._evidence.always
         name, box = source.name, None if source.port is None else source.owner
-        full = self._flag(f"{name} full", f"full({name})")
-        pending = self._flag(f"{name} pending", f"present(held({name}))")
+        full = self._take(register_names.full(wire), f"full({name})", BOOLEANS)
+        pending, contents = self._pending(wire), register_names.contents(wire)
         is_loop = box is not None and target.port is not None and target.owner == box
         if is_loop and not full:
-            leaves = self._stored(name, target.name, type_)
+            leaves = self._leaves(contents, target.name, type_)
             yield Place("state", target.name, type_, always, leaves, box)
         else:
-            leaves = self._stored(name, f"peek({name})", type_)
+            leaves = self._leaves(contents, f"peek({name})", type_)
             yield Place("wire", name, type_, full or always, leaves, box)
-        held = self._stored(f"{name} held", f"held({name})", type_)
+        held = self._leaves(register_names.held(wire), f"held({name})", type_)
         vacant = always.lanes ^ full.lanes if full else 0
         if not any(held) and _set_in(leaves, vacant):  # One register serves for both.
             held = leaves
@@ -132,18 +130,13 @@ class _Finder:
         """Results that are written together are held under the flag of the first."""
         if box is None or not filled:
             return None
-        names = [self._network.wires[w].source.name for w in self._network.boxes[box].outputs]
-        flags = [self._flag(f"{name} pending", f"present(held({name}))") for name in names]
+        flags = [self._pending(self._network.wires[w]) for w in self._network.boxes[box].outputs]
         fitting = [flag for flag in flags if flag and flag.lanes & filled == filled]
         return min(fitting, key=lambda flag: flag.lanes.bit_count(), default=None)
 
-    def _flag(self, register: str, text: str) -> Word | None:
-        return self._take(register, text, BOOLEANS)
-
-    def _stored(self, prefix: str, text: str, type_: Type) -> list[Word | None]:
-        count = len(type_.widths)
-        names = [f"{prefix}[{leaf}]" for leaf in range(count)] if count > 1 else [f"{prefix} value"]
-        return self._leaves(names, text, type_)
+    def _pending(self, wire: Wire) -> Word | None:
+        text = f"present(held({wire.source.name}))"
+        return self._take(register_names.pending(wire), text, BOOLEANS)
 
     def _leaves(self, registers: Sequence[str], text: str, type_: Type) -> list[Word | None]:
         paths = zip(registers, _paths(text, type_), strict=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from humec._ir import register_names
 from humec._ir.components import reachable
 from humec._ir.graph import Graph
 from humec._ir.machine import Goal, Machine, Register, dump_machine
@@ -33,7 +34,7 @@ class AssumeLemmas(Pass[_Assuming]):
         if not lemmas:
             return alone, ()
         graph, (name, bad, justice) = Graph(), machine.goals[0]
-        before = graph.var("a lemma broke:", 1)
+        before = graph.var(register_names.monitor("a lemma broke"), 1)
         broken = graph.any([before, *lemmas.values()])
         goal = Goal(
             name,
@@ -60,4 +61,5 @@ def _depending_on_more(machine: Machine, alone: Machine) -> set[Term]:
     for variable, _, following in machine.registers:
         users[following].append(variable)
     added = {each.variable for each in machine.registers} - {r.variable for r in alone.registers}
-    return reachable([v for v in added if v.width > 1 or ":" not in v.value], users.__getitem__)
+    costly = [v for v in added if v.width > 1 or not register_names.is_monitor(v.value)]
+    return reachable(costly, users.__getitem__)

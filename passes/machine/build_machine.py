@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from humec._ir import register_names
 from humec._ir.graph import Graph
 from humec._ir.machine import Machine, Occupancy, Register, Sharing, dump_machine
-from humec._ir.network import Mirror, Network
+from humec._ir.network import Mirror, Network, Wire
 from humec._ir.properties import Signal, SignalKind
 from humec._ir.terms import FALSE, TRUE, Term
 from humec._pipeline.compilation import Context, Pass
@@ -53,10 +54,11 @@ class _Builder:
         outputs = [wire for box in network.boxes for wire in box.outputs]
         outputs = [wire for wire in outputs if pending[wire] is not FALSE]
         for wire in wires:
-            cycle.contents[wire] = self._leaves(network.wires[wire].source.name, wire)
+            cycle.contents[wire] = self._leaves(register_names.contents, wire)
         for wire in outputs:
-            name = f"{network.wires[wire].source.name} held"
-            cycle.held[wire] = cycle.contents[wire] if wire in shared else self._leaves(name, wire)
+            cycle.held[wire] = (
+                cycle.contents[wire] if wire in shared else self._leaves(register_names.held, wire)
+            )
         for wire in sorted(exclusive):
             # Induction may start where both flags are set, and must not see two values there.
             cycle.full[wire] = graph.without(full[wire], pending[wire])
@@ -97,14 +99,10 @@ class _Builder:
             leaves = [pending, *(graph.masked(pending, leaf) for leaf in leaves)]
         cycle.signals.update((Signal("ghost", ghost, n), leaf) for n, leaf in enumerate(leaves))
 
-    def _leaves(self, name: str, wire: int) -> Leaves:
-        widths = self._network.wires[wire].type.widths
-        return [
-            self._graph.var(f"{name}[{leaf}]" if len(widths) > 1 else f"{name} value", width)
-            if width
-            else None
-            for leaf, width in enumerate(widths)
-        ]
+    def _leaves(self, names: Callable[[Wire], list[str]], position: int) -> Leaves:
+        wire = self._network.wires[position]
+        leaves = zip(names(wire), wire.type.widths, strict=True)
+        return [self._graph.var(name, width) if width else None for name, width in leaves]
 
     def _add(self, variable: Term, initial: int, following: Term) -> None:
         if variable.op == "var":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from humec._ir import register_names
 from humec._ir.graph import Graph
 from humec._ir.machine import Choice, Occupancy
 from humec._ir.network import Box, Network, Stream
@@ -42,7 +43,7 @@ class Cycle:
             if position in occupancy.full_wires:
                 self.full[position] = TRUE
             elif position not in occupancy.empty_wires:
-                self.full[position] = graph.var(f"{wire.source.name} full", 1)
+                self.full[position] = graph.var(register_names.full(wire), 1)
         for position, box in enumerate(self.network.boxes):
             if position in occupancy.never_block:
                 continue
@@ -50,7 +51,7 @@ class Cycle:
             flags: dict[Term, Term] = {}
             for output, writes in zip(box.outputs, self.turns[box.behaviour].writes, strict=True):
                 if writes is not FALSE:
-                    flag = graph.var(f"{wires[output].source.name} pending", 1)
+                    flag = graph.var(register_names.pending(wires[output]), 1)
                     self.pending[output] = flags.setdefault(writes, flag)
             self.holding[position] = graph.any(flags.values())
         for position in sorted(state):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Sequence
 
+from humec._ir import register_names
 from humec._ir.graph import Graph
 from humec._ir.machine import Choice, Register
 from humec._ir.network import Network
@@ -59,8 +60,7 @@ class Observer:
 
     def register(self, name: str, width: int = 1) -> Term:
         """A new register's variable. Give it its next value with `drive`."""
-        # The program's own registers have a space or a bracket in their names, but no colon.
-        unique = f"{name}:" if f"{name}:" not in self._names else f"{name}:{len(self._names)}"
+        unique = register_names.monitor(name, self._names)
         self._names.add(unique)
         return self.graph.var(unique, width)
 
