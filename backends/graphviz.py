@@ -9,11 +9,11 @@ from html import escape
 from humec._hooks.components import Backend, Option
 from humec._ir.network import Box, End, Network, Stream
 from humec._ir.shapes import spell_leaves
+from humec._ir.state import all_state_wires, without_state
 from humec._pipeline.compilation import Context
 from humec._pipeline.keys import NETWORK
 from humec._source.diagnostic import UsageError, did_you_mean
 from humec._source.render import printable
-from humec._traces.reading import all_state_wires
 
 _MAX_LABEL = 60
 _CLUSTER_STYLE = 'labeljust=l; fontname="Helvetica"; fontsize=11; style=rounded; color="#8a76b8";'
@@ -151,10 +151,10 @@ def _box(box: Box, prefix: str) -> str:
     discipline = ' <font point-size="8">(fair)</font>' if behaviour.fair else ""
     rows = [f'<td bgcolor="#dbe8f6" cellpadding="5"><b>{name}</b>{discipline}</td>']
     inputs, outputs = (
-        [port.name for port in ports[: len(ports) - len(behaviour.state)]]
+        [port.name for port in without_state(behaviour, ports)]
         for ports in (behaviour.inputs, behaviour.outputs)
     )
-    for port, initial in zip(behaviour.inputs[len(inputs) :], behaviour.state, strict=True):
+    for port, initial in zip(behaviour.state_inputs, behaviour.state, strict=True):
         text = _text(f"{port.name} :: {port.type}")
         if any(initial):
             text += f" initially {_text(spell_leaves(port.type, initial))}"

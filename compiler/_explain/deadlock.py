@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from .._ir.matching import needed_ports
 from .._ir.network import Box, Network, Pattern, Rule
 from .._ir.shapes import shape_of
+from .._ir.state import state_wires, without_state
 from .._runtime.values import from_python
 from .._simulate.simulator import as_leaves
 from .._source.diagnostic import Label, plural
 from .._source.render import Styled, printable, render_labels
-from .._traces.reading import state_wires
 from .._traces.trace import Trace
 from .probes import Probe, shown
 
@@ -74,7 +74,7 @@ class Deadlock:
     def _waits_of(self, number: int) -> list[_Wait]:
         box, wires = self._network.boxes[number], self._network.wires
         if number in self._blocked:
-            outputs = box.outputs[: len(box.outputs) - len(box.behaviour.state)]
+            outputs = without_state(box.behaviour, box.outputs)
             ends = [(wire, wires[wire].target) for wire in outputs if wire in self._values]
         else:
             ends = [(wire, wires[wire].source) for wire in self._missing(box)]

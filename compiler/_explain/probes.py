@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from .._ir.network import Network
 from .._ir.shapes import shape_of
+from .._ir.state import all_state_wires
 from .._ir.types import TupleType, Type, VectorType
 from .._runtime.values import Shape, spell
-from .._traces.reading import Subject, all_state_wires
+from .._traces.reading import Subject
 from .._traces.trace import Cycle
 
 _FEW_ITEMS = 4

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from .._ir.graph import Graph
 from .._ir.network import Behaviour, Input, Rule
+from .._ir.state import state_positions
 from .._ir.terms import Term, ordered
 from .search import LintBudget, Row
 from .wire_values import branches
@@ -17,7 +18,7 @@ _MAX_VALUES = 64
 
 def state_values(behaviour: Behaviour, budget: LintBudget) -> list[dict[Input, int]] | None:
     """Each gives the leaves that are known. None if there are too many to follow."""
-    first = len(behaviour.inputs) - len(behaviour.state)
+    first = state_positions(behaviour, behaviour.inputs).start
     leaves = [
         Input(port, leaf)
         for port, initial in enumerate(behaviour.state, first)

@@ -7,6 +7,7 @@ from functools import cache
 from operator import attrgetter
 
 from .._ir.network import Behaviour, Box, Network
+from .._ir.state import without_state
 from .._ir.terms import Term, ordered
 from .._source.diagnostic import Diagnostic, Label
 from .._source.source import Span
@@ -70,7 +71,7 @@ def _can_arrive(table: Table, port: int, rows: Sequence[Row], conditions: frozen
 def _warning(network: Network, box: Box, example: Example) -> Diagnostic:
     ports = box.behaviour.inputs
     inputs = spell_inputs(box.behaviour, example, range(len(ports)))
-    shown = ports[: len(ports) - len(box.behaviour.state)] or ports
+    shown = without_state(box.behaviour, ports) or ports
     label = Label(Span(shown[0].span.start, shown[-1].span.end), "the box would stop for good")
     fix = "add a rule for this input, or correct the one that was meant to take it"
     message = f"no rule of `{box.name}` matches {inputs}"

@@ -10,10 +10,11 @@ from .._explain.probes import Probe, Probes, shown
 from .._explain.trace_table import abridged, clipped
 from .._ir.network import Network
 from .._ir.properties import Check
+from .._ir.state import all_state_wires, state_wires
 from .._source.diagnostic import plural
 from .._source.render import printable
 from .._source.source import Source, Span
-from .._traces.reading import Kind, Subject, all_state_wires, state_wires, user_ghosts
+from .._traces.reading import Kind, Subject, user_ghosts
 from .._traces.trace import Cycle, Trace
 from .focus import Focus, focus_on
 

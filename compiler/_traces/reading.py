@@ -7,8 +7,9 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from .._ir.components import reachable
-from .._ir.network import Box, Network
+from .._ir.network import Network
 from .._ir.properties import Condition
+from .._ir.state import all_state_wires
 from .._ir.terms import Term
 
 Kind = Literal["put", "take", "peek", "state", "held", "ghost", "free", "fired", "blocked"]
@@ -24,14 +25,6 @@ class Subject(NamedTuple):
 
     kind: Kind
     owner: int
-
-
-def state_wires(box: Box) -> tuple[int, ...]:
-    return box.inputs[len(box.inputs) - len(box.behaviour.state) :]
-
-
-def all_state_wires(network: Network) -> set[int]:
-    return {wire for box in network.boxes for wire in state_wires(box)}
 
 
 def user_ghosts(network: Network) -> list[int]:

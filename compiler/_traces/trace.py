@@ -10,12 +10,13 @@ from .._ir.graph import Graph
 from .._ir.network import Network, Schedule
 from .._ir.properties import CheckKind, Fairness
 from .._ir.shapes import shape_of
+from .._ir.state import all_state_wires
 from .._ir.terms import constant_values
 from .._ir.well_formed import made_well_formed
 from .._runtime.values import Shape, Value, to_python
 from .._simulate.simulator import Frame, State, as_value, stalled_streams
 from .._source.source import Source, Span
-from .reading import Subject, all_state_wires, subjects_read, user_ghosts
+from .reading import Subject, subjects_read, user_ghosts
 
 TRACE_VERSION = 1
 

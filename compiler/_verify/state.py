@@ -10,6 +10,7 @@ from .._ir.components import components
 from .._ir.machine import Machine
 from .._ir.network import Network
 from .._ir.properties import Check
+from .._ir.state import all_state_wires
 from .._ir.terms import Term
 from .._pipeline.compilation import Compilation
 from .._pipeline.keys import CHECKS, MACHINE
@@ -21,8 +22,6 @@ _FLAGS = ("ended by an error:", "stopped:")
 
 def describe_state(network: Network, machine: Machine) -> str | None:
     """The number of bits, and the wires, state variables and ghosts that have the most."""
-    from .._traces.reading import all_state_wires
-
     state = all_state_wires(network)
     names = {
         wire.source.name: (wire.target if n in state else wire.source).name

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from humec._ir.network import Behaviour
+from humec._ir.state import state_positions
 from humec._ir.terms import variables
 from humec._pipeline.compilation import Context, Pass
 from humec._pipeline.keys import NETWORK, Key
@@ -50,8 +51,7 @@ class HoistVariables(Pass[Mapping[Behaviour, Locals]]):
 
 def _hoist(behaviour: Behaviour, lowered: Lowered) -> Locals:
     inputs = [lowered.layouts[port.type] for port in behaviour.inputs]
-    first = len(inputs) - len(behaviour.state)
-    state = {number: port.name for number, port in enumerate(behaviour.state_inputs, first)}
+    state = {n: behaviour.inputs[n].name for n in state_positions(behaviour, behaviour.inputs)}
     uses = [list(_uses(rule, inputs, state)) for rule in lowered.rules[behaviour]]
     wanted = list(dict.fromkeys(storage for rule in uses for storage, _ in rule))
     names = distinct(f"v_{stem(each.name)}" for each in wanted)

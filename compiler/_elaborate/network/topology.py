@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ..._ir.network import Behaviour, End
+from ..._ir.state import state_positions, without_state
 from ..._ir.types import Type
 from ..._source.diagnostic import Label
 from ..._source.source import Span
@@ -170,7 +171,7 @@ class Topology:
         return [
             port_terminal(box, is_output, position)
             for is_output, ports in [(False, behaviour.inputs), (True, behaviour.outputs)]
-            for position in range(len(ports) - len(behaviour.state))
+            for position in range(len(without_state(behaviour, ports)))
         ]
 
     def box(self, name: str, span: Span) -> tuple[DeclaredBox, Behaviour]:
@@ -191,7 +192,7 @@ class Topology:
             return self.network_ports.get(name)
         behaviour = box.behaviour.copy_of or box.behaviour
         if behaviour not in self._box_ports:
-            outputs = behaviour.outputs[: len(behaviour.outputs) - len(behaviour.state)]
+            outputs = without_state(behaviour, behaviour.outputs)
             self._box_ports[behaviour] = {
                 port.name: (is_output, position)
                 for is_output, ports in [(False, behaviour.inputs), (True, outputs)]
@@ -205,7 +206,7 @@ class Topology:
             return False
         behaviour = self.boxes[terminal.end.name.rpartition(".")[0]].behaviour
         assert behaviour
-        return terminal.end.port >= len(behaviour.inputs) - len(behaviour.state)
+        return terminal.end.port in state_positions(behaviour, behaviour.inputs)
 
     def terminal(self, node: nodes.Expression, scope: Scope) -> Terminal:
         name = self.name_of(node, scope)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._ir.network import Behaviour, Wire
+from ..._ir.state import state_positions
 from ..._source.diagnostic import Label, plural
 from ..._source.source import Span
 from ..._syntax import nodes
@@ -216,10 +217,14 @@ class Wiring:
                 self._wire_state(box, box.behaviour)
 
     def _wire_state(self, box: DeclaredBox, behaviour: Behaviour) -> None:
-        for from_end, initial in enumerate(behaviour.state, -len(behaviour.state)):
-            source = port_terminal(box, True, len(behaviour.outputs) + from_end).end
-            target = port_terminal(box, False, len(behaviour.inputs) + from_end).end
-            _, type_, span = behaviour.inputs[from_end]
+        reads = state_positions(behaviour, behaviour.inputs)
+        writes = state_positions(behaviour, behaviour.outputs)
+        for read, write, initial in zip(reads, writes, behaviour.state, strict=True):
+            source, target = (
+                port_terminal(box, True, write).end,
+                port_terminal(box, False, read).end,
+            )
+            _, type_, span = behaviour.inputs[read]
             self.wire_at[source.name] = self.wire_at[target.name] = len(self.wires)
             self.wires.append(Wire(source, target, type_, initial, False, span))
 
