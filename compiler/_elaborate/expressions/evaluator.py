@@ -225,15 +225,28 @@ class Evaluator(ABC):
         if not loops:
             yield scope
             return
-        (index, *bounds), exceptions = loops[0]
-        low, high, *skipped = [self.number(e, scope, "a bound") for e in (*bounds, *exceptions)]
-        self.program.spend(max(0, high - low + 1) * (1 + len(scope) // 64), bounds[1].span)
+        (index, _, last), _ = loops[0]
+        low, high, skipped = self.bounds(loops[0], scope)
+        self.program.spend(max(0, high - low + 1) * (1 + len(scope) // 64), last.span)
         outer = self.reporter.frame
-        for number in sorted(set(range(low, high + 1)) - set(skipped)):
-            self.reporter.frame = Frame(index.span, f"when {index.text} = {number}", outer)
-            inner = {**scope, index.text: Fixed(*literal(self.graph, number))}
-            yield from self.turns(loops[1:], inner)
+        for number in range(low, high + 1):
+            if number not in skipped:
+                inner, self.reporter.frame = self.turn(index, number, scope, outer)
+                yield from self.turns(loops[1:], inner)
         self.reporter.frame = outer
+
+    def bounds(self, loop: nodes.For, scope: Scope) -> tuple[int, int, set[int]]:
+        """A loop's first and last numbers, and those that it leaves out."""
+        (_, *bounds), exceptions = loop
+        low, high, *skipped = [self.number(e, scope, "a bound") for e in (*bounds, *exceptions)]
+        return low, high, set(skipped)
+
+    def turn(
+        self, index: nodes.Name, number: int, scope: Scope, outer: Frame | None
+    ) -> tuple[Scope, Frame]:
+        """The scope of one turn of a loop, and the frame that names it in messages."""
+        inner = {**scope, index.text: Fixed(*literal(self.graph, number))}
+        return inner, Frame(index.span, f"when {index.text} = {number}", outer)
 
     def named(self, parts: list[nodes.Part], scope: Scope, what: str) -> Iterator[Named]:
         """Each part in each of its turns. No name may come twice."""

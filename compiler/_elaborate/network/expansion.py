@@ -18,7 +18,7 @@ from ..expressions.globals import alias_type, constant_value
 from ..expressions.program import Program
 from ..expressions.reporter import Frame
 from ..expressions.type_names import declared_names
-from ..expressions.values import Fixed, Scope, TypeArgument, instance_of, instance_scope, literal
+from ..expressions.values import Fixed, Scope, TypeArgument, instance_of, instance_scope
 from .instances import bind_parameters, definition_of, full_name, instance_names, refuse_if_hidden
 
 _LOCAL = nodes.Constant, nodes.Alias
@@ -257,21 +257,17 @@ class _Expander:
         return inner
 
     def _unroll(self, loop: nodes.Loop, scope: Scope, outer: Frame | None) -> None:
-        program, ((index, first, last), exceptions) = self._program, loop.head
-        low, high, *skipped = [
-            self._evaluator.number(each, scope, "a bound") for each in (first, last, *exceptions)
-        ]
+        (index, first, last), _ = loop.head
+        low, high, skipped = self._evaluator.bounds(loop.head, scope)
         if not scope.keys().isdisjoint(_names([first, last])):
             self._turns_ahead = 1
         self._count(loop.body, max(0, high - low + 1), last.span)
-        ahead, left_out = self._turns_ahead, set(skipped)
+        ahead = self._turns_ahead
         for number in range(low, high + 1):
-            if number not in left_out:
-                self._turns_ahead = ahead * max(1, high + 1 - number - len(left_out))
-                program.allowance += STEPS_PER_DECLARATION * len(loop.body)
-                inner = {**scope, index.text: Fixed(*literal(program.graph, number))}
-                turn = Frame(index.span, f"when {index.text} = {number}", outer)
-                self.add(loop.body, inner, turn)
+            if number not in skipped:
+                self._turns_ahead = ahead * max(1, high + 1 - number - len(skipped))
+                self._program.allowance += STEPS_PER_DECLARATION * len(loop.body)
+                self.add(loop.body, *self._evaluator.turn(index, number, scope, outer))
         self._turns_ahead = ahead
 
     def _count(self, body: list[nodes.Declaration], times: int, span: Span) -> None:
