@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from ..._source.diagnostic import Label, plural
 from ..._source.source import Span
 from ..._syntax import nodes
@@ -21,8 +23,12 @@ def refuse_if_hidden(evaluator: Evaluator, what: str, name: str, span: Span, sco
     """A network's parameter or constant would take its place in every condition of the body."""
     own = name.rpartition(".")[2]
     if own in scope and instance_of(scope):
-        message = f"the {what} `{own}` has the name of a constant, a parameter or an index"
-        raise evaluator.reporter.error("E0215", message, span, fix="rename one of them")
+        refuse_hidden(evaluator, what, own, span)
+
+
+def refuse_hidden(evaluator: Evaluator, what: str, name: str, span: Span) -> NoReturn:
+    message = f"the {what} `{name}` has the name of a constant, a parameter or an index"
+    raise evaluator.reporter.error("E0215", message, span, fix="rename one of them")
 
 
 def instance_names(

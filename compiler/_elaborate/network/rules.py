@@ -17,6 +17,7 @@ from ..expressions.evaluator import Named
 from ..expressions.patterns import Matcher
 from ..expressions.program import Program
 from ..expressions.values import OMITTED, Omissible, Scope, Value, joined
+from .instances import refuse_hidden
 
 _MODES: dict[str, Literal["ignore", "drain"]] = {"*": "ignore", "_*": "drain"}
 _BRANCHING = nodes.Group, nodes.If, nodes.Case, nodes.Let
@@ -56,8 +57,7 @@ class RuleChecker(RuleEvaluator):
     def check(self, rule: nodes.Rule, scope: Scope) -> Rule:
         for name, _, span in self._state:
             if self.is_value(nodes.Name(name, span), scope):  # In a pattern it would be that one.
-                message = f"the state `{name}` has the name of a constant, a parameter or an index"
-                raise self.reporter.error("E0215", message, span, fix="rename one of them")
+                refuse_hidden(self, "state", name, span)
         patterns, scope = self._patterns(rule.pattern, scope)
         guard, guard_fault = TRUE, NO_FAULT
         if rule.guard:
