@@ -24,7 +24,7 @@ quick: .venv/installed-for-tests
 
 system-packages:
 	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium \
-		iverilog=iverilog yosys=yosys boogie=boogie
+		iverilog=iverilog yosys=yosys boogie=boogie $(if $(shell command -v apt-get),tcc=tcc)
 
 soak: .venv/installed-for-tests
 	@tools/install-system-packages spin=spin gcc=build-essential boogie=boogie

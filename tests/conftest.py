@@ -1,14 +1,51 @@
+import gc
+import os
+import shlex
+import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
 
 from support.tools import assert_nothing_left
 
+# As `main` sets it. Otherwise a file's speed depends on whether a test has called that yet.
+gc.set_threshold(200_000, 50, 100)
+
+WITH_TCC = [Path(__file__).with_name(name) for name in ("compiler", "end_to_end")]
+
+
+@pytest.fixture(scope="session")
+def quick_compiler(tmp_path_factory):
+    """A folder with a `cc` that hands an unoptimised pan to TinyCC, if that is installed."""
+    folder, tcc, cc = tmp_path_factory.mktemp("cc"), shutil.which("tcc"), shutil.which("cc")
+    if tcc and cc:
+        (folder / "cc").write_text(
+            f'#!/bin/sh\ncase "$*" in -O0*pan.c) exec {shlex.quote(tcc)} "$@";; esac\n'
+            f'exec {shlex.quote(cc)} "$@"\n'
+        )
+        (folder / "cc").chmod(0o755)
+    return folder
+
 
 @pytest.fixture(autouse=True)
-def scratch(tmp_path_factory, monkeypatch):
+def compiler(request, quick_compiler, monkeypatch):
+    """GCC takes most of the time of a small search, so only tests that depend on C wait for it."""
+    is_exempt = request.node.get_closest_marker("system_cc")
+    if not is_exempt and any(map(request.path.is_relative_to, WITH_TCC)):
+        monkeypatch.setenv("PATH", str(quick_compiler), prepend=os.pathsep)
+
+
+@pytest.fixture(scope="session")
+def scratches(tmp_path_factory):
+    """One for all, as each `mktemp` lists every folder that was made before it."""
+    return tmp_path_factory.mktemp("tools")
+
+
+@pytest.fixture(autouse=True)
+def scratch(scratches, monkeypatch):
     """Where the tools work. Every test must leave it with no file and no process."""
-    folder = tmp_path_factory.mktemp("tools") / 'odd; $name "tmp'
+    folder = Path(tempfile.mkdtemp(dir=scratches), 'odd; $name "tmp')
     folder.mkdir()
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr(tempfile, "tempdir", None)

@@ -116,6 +116,7 @@ def test_spin_prints_a_very_wide_word_in_hexadecimal(backend, tmp_path):
     assert simulate(tmp_path, model) == expected
 
 
+@pytest.mark.system_cc
 @pytest.mark.parametrize("engine", ["abc", "spin"])
 def test_an_engine_carries_through_4096_bits(engine):
     [result] = humec.verify(humec.loads(counter(4096, "x + 2")), engine=engine, only="large")

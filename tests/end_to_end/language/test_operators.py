@@ -114,6 +114,7 @@ wire alu{name} (gen{name}.row) ({name});
 """
 
 
+@pytest.mark.system_cc
 @pytest.mark.parametrize("engine", ENGINES)
 def test_what_an_engine_computes(engine):
     """A verifier is compiled C, whose arithmetic is not that of SPIN's interpreter."""

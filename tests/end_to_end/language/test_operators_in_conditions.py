@@ -67,6 +67,7 @@ def digest_agrees(type_):
     return f"vecsum <<{', '.join(parts)}>> == {by_row(type_, digests)}"
 
 
+@pytest.mark.system_cc
 @pytest.mark.parametrize("engine", ENGINES)
 def test_what_an_engine_computes(engine):
     text = "".join(map(operand_box, COMPILED_TYPES))
