@@ -154,7 +154,8 @@ def test_arbiter_serves_everyone_at_any_size(clients):
 
 
 @pytest.mark.parametrize("name", CORRECT)
-def test_has_no_warnings_and_verifies(name):
+def test_has_no_warnings_and_verifies_with_nothing_on_the_path(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
     design = humec.loads(source(name))
     assert not design.warnings
     results = humec.verify(design)

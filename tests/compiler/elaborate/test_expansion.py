@@ -94,7 +94,6 @@ def test_functions_that_call_each_other_twice_do_not_blow_up():
         "type T = vector 1000000000 of bool;",
         "type T = vector 1000 of vector 1000 of bool;",
         "constant V = <<0 for i = 1 to 1000000000>>;",
-        "constant V = <<vecsum <<j for j = i to i + 60000>> for i = 1 to 60000>>;",
         "constant C = 2 ** 2 ** 40;",
         "constant C = lshl 1 100000;",
         "template T in (x :: vector 60000 of bool) out (y :: bool) match _ -> true;"
@@ -104,6 +103,13 @@ def test_functions_that_call_each_other_twice_do_not_blow_up():
 )
 def test_too_much_is_refused(text):
     assert {each.code for each in errors(text)} == {"E0105"}
+
+
+def test_nested_loops_share_one_allowance(monkeypatch):
+    monkeypatch.setattr("humec._elaborate.expressions.program.BASE_STEPS", 10_000)
+    text = "constant V = <<vecsum <<j for j = i to i + 1500>> for i = 1 to {}>>;" + CHAIN
+    assert errors(text.replace("{}", "1")) == ()
+    assert {each.code for each in errors(text.replace("{}", "1500"))} == {"E0105"}
 
 
 def test_a_template_may_take_types():

@@ -66,8 +66,8 @@ def test_spin_is_not_started_on_a_wide_design(monkeypatch):
     assert result.reason == "abc, induction: too hard"
 
 
-def test_every_example_verifies_with_nothing_on_the_path(tmp_path):
-    examples = sorted((ROOT / "examples").glob("*.hume"))
+def test_the_command_verifies_with_nothing_on_the_path(tmp_path):
+    examples = [ROOT / "examples" / f"{name}.hume" for name in ("counter", "counter_stuck")]
     command = [HUMEC, "verify", "--json", *examples]
     done = subprocess.run(command, env={**os.environ, "PATH": str(tmp_path)}, capture_output=True)
     results = json.loads(done.stdout)["results"]

@@ -1,6 +1,7 @@
 """The paper's listings and table, the examples, and the commands, with the real Boogie."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -76,7 +77,11 @@ def test_listing_2_has_none(command):
 def test_table_0(row, snapshot):
     prelude = load("").emit("boogie")
     assert load(TABLE_0[row]).emit("boogie").removeprefix(prelude) == snapshot
-    proved = verify(TABLE_0[row] + " (class Z(in n: Int8) (thread assert n < 128))")
+
+
+def test_boogie_takes_table_0():
+    rows = [re.sub(r"\b([AB])\b", rf"\1_{row}", text) for row, text in TABLE_0.items()]
+    proved = verify(" ".join(rows) + " (class Z(in n: Int8) (thread assert n < 128))")
     assert {each.exit_code for each in proved} == {0}
 
 
@@ -107,30 +112,26 @@ def test_nothing_holds_by_an_invariant_that_another_thread_breaks(command):
     assert "may lean on the obligation that fails at t.harpo:2:21" in out
 
 
-@pytest.mark.parametrize(
-    ("members", "where"),
-    [
-        ("pre n > 0, pre n < 0 (thread assert n = 1)", "on entry to this thread"),
-        ("(thread assume n > 0 assume n < 0 assert n = 1)", "after this `assume`"),
-        ("proc m() post false (thread m() assert n = 1)", "after this call of m"),
-        ("proc m() pre n ~= n (thread (accept m() assert n = 1))", "on accepting m"),
-        ("obj x := 0 proc m() gives x (thread claim x m() assert x = 1)", "after this call of m"),
-        ("(thread (with this when false do assert n = 1))", "after this `when`"),
-        (
-            "obj k := 0 proc m() (thread claim k (accept m() when k > 0) assert n = 1)",
-            "after this `when`",
+def test_a_contradiction_is_no_proof(command):
+    """Boogie is slow to start, so they are verified as one, with a class on each line."""
+    places = {
+        "pre n > 0, pre n < 0 (thread assert n = 1)": "on entry to this thread",
+        "(thread assume n > 0 assume n < 0 assert n = 1)": "after this `assume`",
+        "proc m() post false (thread m() assert n = 1)": "after this call of m",
+        "proc m() pre n ~= n (thread (accept m() assert n = 1))": "on accepting m",
+        "obj x := 0 proc m() gives x (thread claim x m() assert x = 1)": "after this call of m",
+        "(thread (with this when false do assert n = 1))": "after this `when`",
+        "obj k := 0 proc m() (thread claim k (accept m() when k > 0) assert n = 1)": (
+            "after this `when`"
         ),
-        pytest.param(
-            f"(thread {'assume n > 0 ' * 20} assume n < 0 assume true assert n = 1)",
-            "up to here",
-            id="long",
-        ),
-    ],
-)
-def test_a_contradiction_is_no_proof(command, members, where):
-    code, _, err = command(f"(class C(in n: Int8) {members})", "verify")
+        f"(thread {'assume n > 0 ' * 20} assume n < 0 assume true assert n = 1)": "up to here",
+    }
+    classes = [f"(class C{n}(in n: Int8) {members})" for n, members in enumerate(places)]
+    code, _, err = command("\n".join(classes), "verify")
     assert code == 3
-    assert f"warning[W0650]: the assumptions {where} contradict each other" in err
+    warned = r"warning\[W0650\]: the assumptions (.*) contradict each other.*\n.*t\.harpo:(\d+):"
+    found = {int(line): where for where, line in re.findall(warned, err)}
+    assert found == dict(enumerate(places.values(), 1))
 
 
 def verify_threads(bodies):
