@@ -9,7 +9,7 @@ import humec
 from trust.cycles import Runs
 from trust.evaluate import Undecided
 from trust.explicit import Explicit
-from trust.generate import random_program, random_program_in_environment
+from trust.generate import random_program, random_program_in_environment, random_program_with_std
 from trust.layout import Text, source
 from trust.model import FAIRNESS, TEMPORAL_KINDS
 from trust.naive import HOLDS, VIOLATED, Checker
@@ -139,6 +139,10 @@ def program_for(seed, engine):
 
 def compare_seed(seed, engine, limit=None):
     return list(compare(program_for(seed, engine), engine, f"seed {seed}: ", limit))
+
+
+def compare_std(seed, engine, limit=None):
+    return list(compare(random_program_with_std(seed), engine, f"std seed {seed}: ", limit))
 
 
 def compare_environment(seed, engine, limit=None):

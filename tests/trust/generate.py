@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 
 from trust.cycles import Runs
@@ -10,6 +11,7 @@ from trust.model import CONNECTIVES, FAIRNESS, TEMPORAL, Check, Free, Ghost, use
 from trust.naive import VIOLATED, Checker
 from trust.random_expressions import BIT, OP, WORD, Writer, pick, random_value
 from trust.random_networks import control_network, data_network
+from trust.standard import IN_ORDER, as_part
 from trust.tables import box_tables, value_table
 from trust.values import BOOL, EXACT, Number
 
@@ -145,12 +147,12 @@ def _furnish(rng, serial, program, depth):
     return program._replace(finals=finals, checks=checks), writer
 
 
-def _control_program(rng, levels):
+def _control_program(rng, levels, network=control_network):
     """Of ten temporal checks, it keeps one for each pattern of verdicts over the three levels.
 
     If two `levels` are given, some verdict differs between them.
     """
-    program = control_network(rng)
+    program = network(rng)
     runs = Runs(program, 120 if levels else 300)
     turns = {turn for cycles in runs.cycles for cycle in cycles for turn in cycle.turns}
     choices = {turn[:2] for turn in turns if len(turn[1]) > 1 and program.boxes[turn[0]].fair}
@@ -199,6 +201,7 @@ def _data_program(rng, has_wide_inputs):
     return program._replace(checks=tuple(checks))
 
 
+@lru_cache(64)
 def random_program(seed, has_wide_inputs=True):
     """An even seed gives a program that is rich in data, and an odd one in choices."""
     rng = random.Random(seed)
@@ -211,6 +214,36 @@ def random_program(seed, has_wide_inputs=True):
                 program = _data_program(rng, has_wide_inputs)
             if program:
                 return program
+
+
+def _network_with_parts(rng):
+    program = control_network(rng)
+    boxes = tuple(as_part(rng, box) or box for box in program.boxes)
+    if not any(box.part for box in boxes):
+        raise Undecided
+    return program._replace(boxes=boxes)
+
+
+def _order_checks(rng, program):
+    """`InOrder` watches the ends of a wire, and the ways into and out of each standard part."""
+    wires, type_ = program.wires, program.wires[0].type
+    pairs = [rng.choice(wires)[:2]]
+    for box in (box for box in program.boxes if box.part):
+        into, out = wires[rng.choice(box.inputs)], wires[rng.choice(box.outputs)]
+        pairs.append((rng.choice(into[:2]), rng.choice(out[:2])))
+    for number, pair in enumerate(pairs):
+        if not program.layout.top or all("." in name for name in pair):
+            body = ("queue", rng.randint(1, 3), *(("signal", name, type_) for name in pair))
+            yield from (Check(kind, f"{kind}{number}", body) for kind in IN_ORDER)
+
+
+def random_program_with_std(seed):
+    """One that is rich in choices, with a standard part wherever one fits."""
+    rng = random.Random(seed)
+    while True:
+        with suppress(Undecided):
+            if program := _control_program(rng, (), _network_with_parts):
+                return program._replace(checks=(*program.checks, *_order_checks(rng, program)))
 
 
 def _watching(writer):

@@ -2,6 +2,7 @@
 
 Each network numbers its own boxes, instances and ghosts from 0, so inner names hide outer ones.
 A ghost or check stands in the innermost network that holds all that it names.
+In every second layout, a network takes the types of its ports, or their widths, as parameters.
 """
 
 from collections import defaultdict
@@ -10,7 +11,8 @@ from itertools import takewhile
 
 from trust.model import Layout, parts
 from trust.printing import Printer
-from trust.values import literal
+from trust.standard import IN_ORDER, port_names
+from trust.values import Number, literal
 
 _NAMING = ("signal", "ghost", "peek", "held", "present", "full", "fired", "blocked")
 _BENCH = """stream idle from "std_in"; stream noise to "std_out";
@@ -43,6 +45,10 @@ def _shared(paths):
     return tuple(names[0] for names in steps)
 
 
+def _listed(items):
+    return f" ({', '.join(items)})" * bool(items)
+
+
 def _watches(body):
     return [*{part[1]: part for part in parts(body) if part[0] == "watch"}.values()]
 
@@ -58,12 +64,16 @@ class Text:
         homes = layout.homes or [()] * len(program.boxes)
         for box, home in zip(program.boxes, homes, strict=True):
             self._place(box.name, (*self._root, *home), "b")
+        parts_of_std = [box for box in program.boxes if box.part]
+        self._renamed = {old: new for box in parts_of_std for old, new in port_names(box).items()}
         for free in program.frees:
             self._paths[free.name] = (*self._root, free.name)
         for ghost in program.ghosts:
             self._place(ghost.name, self._home(ghost.update, ghost.name), "g")
         for check in program.checks:
-            if check.body is not None:
+            if check.kind in IN_ORDER:
+                self._paths[check.name] = (*self._home(check.body), f"k{check.name}", check.kind)
+            elif check.body is not None:
                 checker = [f"k{check.name}"] * bool(_watches(check.body))
                 self._paths[check.name] = (*self._home(check.body), *checker, check.name)
         self._ports, self._wires, self._aliases = (defaultdict(list) for _ in range(3))
@@ -71,6 +81,8 @@ class Text:
             self._route(number, wire)
         self.top = self._network(self._root) if layout.top else None
         self.files = self._split([_BENCH] if layout.top else self._streams() + self._body(()))
+        if parts_of_std:
+            self.files = {name: f"import std;\n{text}" for name, text in self.files.items()}
 
     def path(self, name):
         """What a box, port, ghost or check is called from outside."""
@@ -78,6 +90,7 @@ class Text:
 
     def _path(self, name):
         first, *rest = name.split(".")
+        rest = [self._renamed[name]] if name in self._renamed else rest
         return (*self._paths.get(first, [first]), *rest)
 
     def _place(self, name, home, letter):
@@ -123,16 +136,28 @@ class Text:
 
     def _network(self, home):
         name = "".join(each.title() for each in home)
+        printer, heads, arguments, parameters = self._printer, [], [], {}
+        types = {repr(each[2]): each[2] for each in self._ports[home]}
+        for number, (key, type_) in enumerate(
+            types.items() if self.program.layout.seed % 2 else ()
+        ):
+            heads.append(f"P{number}")
+            if isinstance(type_, Number) and not type_.name and (number + len(home)) % 2:
+                arguments.append(str(type_.width))
+                parameters[key] = f"{'int' if type_.signed else 'word'} {heads[-1]}"
+            else:
+                arguments.append(printer.type(type_))
+                parameters[key] = heads[-1]
 
         def declaration():
-            lines = [f"network {name}"]
+            lines, printer.parameters = [f"network {name}{_listed(heads)}"], parameters
             for side in ("in", "out"):
                 own = [each[1:] for each in self._ports[home] if each[0] == side]
                 ports = [f"{port} :: {self._printer.type(type_)}" for port, type_ in own]
                 lines += [f"{side} ({', '.join(ports)})"] * bool(ports)
             return "\n".join([" ".join(lines), "{", *self._body(home), "};"])
 
-        return self._printer.share(name, declaration)
+        return printer.share(name, declaration) + _listed(arguments)
 
     def _body(self, home):
         program, printer, lines = self.program, self._printer, []
@@ -165,7 +190,12 @@ class Text:
             if self._home(final) == home:
                 yield f"final done{number}: {printer.text(final)};"
         for kind, name, body in program.checks:
-            if body is not None and self._home(body) == home:
+            if kind in IN_ORDER and self._home(body) == home:
+                _, capacity, *ends = body
+                part = f"std.InOrder ({printer.type(ends[0][2])}, {capacity})"
+                given = ", ".join(map(printer.text, ends))
+                yield f"instantiate {part} as k{name} watching ({given});"
+            elif body is not None and self._home(body) == home:
                 may_assume = kind in ("invariant", "property") and home != self._root
                 word = "assume" if may_assume and printer.flip() else kind
                 write = partial(self._property, word, kind, name, body)

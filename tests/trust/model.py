@@ -70,6 +70,7 @@ class Box(NamedTuple):
     """`inputs` and `outputs` are indices of wires. Contracts call the ports `i0`, `o0` and so on.
 
     The instance of a `template` has `arguments`: pairs of a parameter and a constant or type.
+    A `part` is written as the template of that name in `std`, and its rules are not written at all.
     """
 
     name: str
@@ -82,6 +83,7 @@ class Box(NamedTuple):
     template: str = ""
     arguments: tuple = ()
     state: tuple = ()
+    part: str = ""
 
 
 class Wire(NamedTuple):

@@ -8,6 +8,7 @@ from trust.evaluate import KLEENE, TWO_VALUED, Undecided
 from trust.expand import Scope, expand, read
 from trust.model import FAIRNESS, TEMPORAL_KINDS, has_implies, joined, parts, rewritten
 from trust.monitor import FIRST_STUCK, Monitor
+from trust.standard import IN_ORDER, first_disorder
 from trust.temporal import Search, conditions_in
 from trust.vacuity import is_vacuous, types_allow
 from trust.values import leaves
@@ -57,11 +58,16 @@ class Checker:
         if check.kind in TEMPORAL_KINDS:
             search = self._search(self._refutation(check))
             return {level: self._temporal(check, search, level) for level in FAIRNESS}
+        if check.kind in IN_ORDER:
+            cycles = first_disorder(self.runs, check)
+            return dict.fromkeys(FAIRNESS, Answer(VIOLATED if cycles else HOLDS, cycles))
         answer = self._runtime() if check.kind == "runtime" else self._safety(check)
         return dict.fromkeys(FAIRNESS, answer)
 
     def vacuous(self, check, fairness):
         """Whether a proof of the check must be marked, or None if that is open."""
+        if check.kind in IN_ORDER:
+            return None
         if check.kind != "cover" and self.program.assumptions:
             if not self._search(("always", True)).is_satisfiable(fairness):
                 return True
@@ -104,7 +110,8 @@ class Checker:
         return Monitor(self.runs, conditions, self._reading(check))
 
     def _runtime(self):
-        monitors = [self.monitor(each) for each in self.program.checks if each.kind != "runtime"]
+        can_fail = [each for each in self.program.checks if each.kind not in ("runtime", *IN_ORDER)]
+        monitors = [self.monitor(each) for each in can_fail]
         for ghost in self.program.ghosts:
             leaf = leaves(read(ghost.name, ghost.type, "ghost"))[0]
             monitors.append(Monitor(self.runs, [("==", leaf, 0)]))

@@ -29,11 +29,12 @@ class Printer:
     """It gathers the declarations that its text needs: `defines`, and the `shared` ones.
 
     The latter are reached through `prefix`. `name` spells a port, stream, box or ghost.
+    `parameters` spells the types that the network being written takes as parameters.
     """
 
     def __init__(self, layout):
         self.rng, self.by_name = random.Random(layout.seed), layout.by_name
-        self.shared, self.defines, self.name = {}, {}, str
+        self.shared, self.defines, self.parameters, self.name = {}, {}, {}, str
         self.prefix = "q." * (layout.imports == "qualified")
 
     def flip(self):
@@ -41,11 +42,14 @@ class Printer:
 
     def share(self, name, declaration):
         if name not in self.shared:
-            outer, self.prefix = self.prefix, ""
-            self.shared[name], self.prefix = declaration(), outer
+            outer, self.prefix, self.parameters = (self.prefix, self.parameters), "", {}
+            self.shared[name] = declaration()
+            self.prefix, self.parameters = outer
         return self.prefix + name
 
     def type(self, type_):
+        if repr(type_) in self.parameters:
+            return self.parameters[repr(type_)]
         match type_:
             case Number(width, signed, name):
                 return name or f"{'int' if signed else 'word'} {width}"
@@ -230,6 +234,10 @@ class Printer:
         return "\n".join([*lines, f"{'fair' if box.fair else 'match'} {rules};"])
 
     def box(self, box, name, wires):
+        if box.part:
+            count = [max(len(box.inputs), len(box.outputs))] * (box.part != "Lossy")
+            values = ", ".join(map(self.argument, [*count, wires[box.inputs[0]].type]))
+            return f"instantiate std.{box.part} ({values}) as {name};"
         if not box.template:
             return f"box {name} {self._body(box, wires)}"
         head = f"template {box.template} ({', '.join(name for name, _ in box.arguments)})"
@@ -240,7 +248,7 @@ class Printer:
     def argument(self, value):
         if isinstance(value, int):
             return self.text(value)
-        if self.flip():
+        if self.flip() or repr(value) in self.parameters:
             return self.type(value)
         name = self.type(value).title().replace(" ", "")
         return self.share(name, lambda: f"type {name} = {self.type(value)};")

@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count, islice, repeat
 
-from trust.compare import compare_environment, compare_seed
+from trust.compare import compare_environment, compare_seed, compare_std
 from trust.fuzz import FUZZERS, fuzz
 from trust.harpo.soak import soak_harpo
 from trust.laws import LAWS, try_laws_on_seed
@@ -22,7 +22,9 @@ def _compare(seed, engine):
 
     The periods are odd, so that each engine gets both sorts of program.
     """
-    compare = compare_environment if seed % 7 < 2 else compare_seed
+    compare = {0: compare_environment, 1: compare_environment, 2: compare_std}.get(
+        seed % 7, compare_seed
+    )
     if engine:
         return compare(seed, engine)
     if seed % 101 == 1:

@@ -1,14 +1,15 @@
 import re
+from itertools import product
 
 import pytest
 
-from trust.compare import compare, compare_environment, compare_seed
+from trust.compare import compare, compare_environment, compare_seed, compare_std, program_for
 from trust.cycles import Runs
-from trust.generate import random_program
 from trust.layout import source
 from trust.model import Box, Check, Program, Rule, Stream, Wire
 from trust.naive import HOLDS, Checker
 from trust.random_expressions import BIT
+from trust.standard import IN_ORDER
 
 SEEDS = {"abc": [1, 3, 8], "induction": [4, 7], "spin": [2], "spin-processes": [5]}
 FAST_SEEDS = range(62, 90)
@@ -36,11 +37,19 @@ def test_random_programs_with_free_variables_assumptions_and_checkers():
     assert {each.vacuous for each in done} == {True, False, None}
 
 
+def test_random_programs_with_standard_parts():
+    done = [each for seed in (5, 16, 18) for each in compare_std(seed, "explicit")]
+    assert not [each.fault for each in done if each.fault]
+    verdicts = {(each.kind, each.verdict) for each in done}
+    assert verdicts >= set(product(IN_ORDER, ["holds", "violated"]))
+
+
 def test_those_programs_use_the_whole_language():
-    text = "".join(source(random_program(seed)) for seed in FAST_SEEDS)
+    text = "".join(source(program_for(seed, "explicit")) for seed in FAST_SEEDS)
     words = "let case data template vector int 64 define ghost final assume past peek lshl bittest"
     words += " weakuntil release within state held network top import fold vecdef vecmap vecfoldr"
     assert all(form in text for form in [" with ", "..", "[0:0]", "()", " for r ", "{j}", "q.f"])
+    assert re.search(r"network \w+ \(P0", text) and "word P" in text
     assert set(words.split()) <= set(re.findall(r"\w+", text))
 
 
