@@ -14,6 +14,7 @@ from humec._ir.well_formed import well_formed
 
 from .evidence import FEW, Evidence, Guess, Word
 from .places import Place, item_at, registers_of
+from .sampling import runs_with
 
 
 def equal_registers(evidence: Evidence, places: Sequence[Place]) -> Iterator[Guess]:
@@ -169,7 +170,11 @@ def _shape(evidence: Evidence, guard: Word, word: Word, bounds: Sequence[int]) -
         if limit < (1 << word.width) - 1:
             at_most = graph.not_(graph.ult(number(limit), term))
             yield Guess(guard, at_most, f"{word.text} <= {word.show(limit)}")
-    if seen and len(seen) <= seen[-1] - seen[0]:
+    # A wide word with a value that only one run found surely has others that none did.
+    is_undersampled = top > FEW**2 and any(
+        runs_with(evidence.equals(word, value).lanes & lanes) == 1 for value in seen
+    )
+    if seen and len(seen) <= seen[-1] - seen[0] and not is_undersampled:
         among = graph.any([graph.equals(term, value) for value in seen])
         yield Guess(guard, among, f"{word.text} is one of {', '.join(map(word.show, seen))}")
     elif not evidence.equals(word, 0).lanes & lanes:
@@ -178,7 +183,7 @@ def _shape(evidence: Evidence, guard: Word, word: Word, bounds: Sequence[int]) -
     if word.width < 3 or (seen and seen[-1] - seen[0] < len(seen)):
         return
     fixed = sum(1 << n for n, plane in enumerate(word.planes) if plane & lanes in (0, lanes))
-    if fixed:
+    if fixed and not is_undersampled:
         bits = graph.equals(graph.and_(term, number(fixed)), top & fixed)
         yield Guess(guard, bits, f"{word.text} ^& {fixed} == {top & fixed}")
     below, beyond = graph.sub(term, number(1)), graph.add(term, number(1))
