@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from .._hooks.task import InductionStep
 from .._ir import register_names
 from .._ir.components import reachable
+from .._ir.graph import Graph
 from .._ir.machine import Machine
 from .._ir.shapes import spell_leaves
 from .._ir.stepping import stepper
-from .._ir.terms import Term
+from .._ir.terms import FALSE, Term
+from .._ir.types import Type
+from .._ir.well_formed import well_formed
 from .._pipeline.compilation import Compilation
 from .._pipeline.keys import MACHINE, MONITORED_MACHINE, NETWORK
 from .._traces.reading import Kind, Subject, user_ghosts
@@ -40,7 +43,7 @@ def induction_table(
         rows = [each for each in _scalars(probe) if not needed.isdisjoint(_within(each, leaves))]
         for row in rows:
             table[row.titles[-1]] = [
-                spell_leaves(row.type, [words[t] if t else 0 for t in _within(row, leaves)])
+                _spell(row.type, [words[t] if t else 0 for t in _within(row, leaves)])
                 if flag is None or words[flag]
                 else _ABSENT
                 for words in cycles
@@ -52,6 +55,14 @@ def induction_table(
         if variable in needed and variable not in named and any(w[variable] for w in cycles):
             table[register_names.title(variable.value)] = [str(words[variable]) for words in cycles]
     return table or None
+
+
+def _spell(type_: Type, words: Sequence[int]) -> str:
+    """Induction starts from any bits, which may be those of no value."""
+    graph = Graph()
+    if well_formed(graph, type_, list(map(graph.const, words, type_.widths))) is FALSE:
+        return f"no {type_}"
+    return spell_leaves(type_, words)
 
 
 def _causes(machine: Machine, cycles: Sequence[_Words], bad: Term) -> set[Term]:

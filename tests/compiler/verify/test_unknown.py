@@ -75,3 +75,16 @@ def test_a_depth_that_cannot_be_kept_is_refused(more, tmp_path, capsys):
     (tmp_path / "m.hume").write_text(STORE)
     assert main(["verify", str(tmp_path / "m.hume"), "--json", *more]) == 2
     assert "--depth" in json.loads(capsys.readouterr().out)["errors"][0]["message"]
+
+
+def test_a_state_that_is_no_value_of_its_type_is_shown_as_such():
+    text = """
+    data Mode = A | B | C;
+    box m in (go :: bool) out (o :: bool) state (mode :: Mode, n :: word 8)
+    match g -> (o = n != 99 || mode == A || mode == B || mode == C, n = n + 1);
+    stream i from "std_in"; stream o to "std_out"; wire m (i) (o);
+    invariant known: o;
+    """
+    design = humec.loads(text, no_passes="guess-invariants")
+    [result] = humec.verify(design, engine="induction", only="known", depth=2)
+    assert set(result.induction_table["m.mode"]) == {"no Mode"}
