@@ -69,11 +69,9 @@ def _timed(work: str, twins: Twins, folder: Path, seconds: int, times: int = 0) 
 
 
 def _cpu(folder: Path, helpers: bool) -> _Rows:
-    checks = ["deadlock", "pc_ok", "value_ok", "regs_ok", "mem_ok", "fetch_ok"]
+    checks = ["deadlock", "pc_ok", "value_ok", "regs_ok", "mem_ok", "next_ok", "fetch_ok"]
     small = _twins("cpu", EXAMPLES / "cpu" / "bench.hume", checks, W=4, RB=1, MB=1)
-    if helpers:
-        small = small._replace(hume=f"{small.hume}invariant mem_ok: cpu.wb.mem == mem;\n")
-    else:
+    if not helpers:
         # Deleted, since `--only` would still draw on them.
         hume = re.sub(r"(?m)^invariant (?!value_ok)[^;]*;", "", small.hume)
         small = Twins(hume, f"`define ALONE\n{small.verilog}", ["value_ok"], small.sizes)
