@@ -11,6 +11,11 @@ def humec_frontends() -> list[Lazy]:
 
 
 @hookimpl
+def humec_passes() -> list[Lazy]:
+    return [Lazy("abstract-words", "humec.plugins.induction.abstraction:AbstractWords")]
+
+
+@hookimpl
 def humec_engines() -> list[Lazy]:
     return [
         Lazy("abc", "humec.plugins.abc.engine:AbcEngine"),

@@ -109,8 +109,9 @@ class Engine:
     One that `is_prover` reasons about the source, and not about runs. Only it gets the checks of
     kind `obligation`. One that `is_batched` gets all of a design's checks at once, in `solve_all`.
     Only one that `takes_depth` gets a task with a `depth`, unless it is a prover.
-    One that `shares_states` may get several safety checks in a task's CHECKS, all on the same
-    state, and seeks a run that refutes any of them.
+    One that `shares_states` may get several safety checks in a task's CHECKS, all on the first's
+    state, and seeks a run that refutes any of them. One that `shares_proofs` often `proves` other
+    checks along with its own, so `auto` lets one of its searches run ahead of the rest.
     """
 
     name: str
@@ -119,6 +120,7 @@ class Engine:
     is_batched = False
     takes_depth = False
     shares_states = False
+    shares_proofs = False
 
     def tools(self) -> Sequence[Tool]:
         """The programs that it runs. The driver calls `solve` only if all are present."""

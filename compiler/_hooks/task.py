@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from .._ir.properties import Check
@@ -52,9 +53,10 @@ class Answer(NamedTuple):
     A prover has `diagnostics`: warnings, and errors that take the place of a run. Its proof is
     `vacuous` if the assumptions contradict each other, and a `reason` is a note on a proof.
 
-    A proof `uses` the checks that it assumed, by name. Without a verdict, no run of up to
-    `safe_cycles` cycles is one that is sought, and `induction_steps` lead to a bad step from a
-    state that may be unreachable.
+    A proof `uses` the checks that it assumed, by name. It `proves` other invariants and contracts
+    on the way, each with those that it uses. Without a verdict, no run of up to `safe_cycles`
+    cycles is one that is sought, and `induction_steps` lead to a bad step from a state that may be
+    unreachable.
     """
 
     status: Literal["none", "found", "unknown"]
@@ -68,6 +70,7 @@ class Answer(NamedTuple):
     uses: Sequence[str] = ()
     safe_cycles: int | None = None
     induction_steps: Sequence[InductionStep] = ()
+    proves: Mapping[str, Sequence[str]] = MappingProxyType({})
 
     @staticmethod
     def proof(*, states: int | None = None) -> Answer:

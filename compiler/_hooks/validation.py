@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from .._ir.malformed import inside, require, require_position, require_type, require_word
 from .._ir.network import Network
@@ -61,7 +62,8 @@ def validated(answer: Answer, task: Task) -> Answer:
         require_type(answer.reason or "", str)
         require_type(answer.states or 0, int)
         require_type(answer.safe_cycles or 0, int)
-        for name in answer.uses:
+        require_type(answer.proves, Mapping)
+        for name in chain(answer.uses, answer.proves, *answer.proves.values()):
             require_type(name, str)
         for state in answer.induction_steps:
             require_type(state, InductionStep)

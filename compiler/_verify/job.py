@@ -171,8 +171,14 @@ class CheckJob(Job):
             shortest=run is not None and answer.shortest,
             fairness=fairness if check.kind in ABOUT_INFINITE_RUNS else None,
             assumptions=assumed,
+            _proves=dict(answer.proves) if run is None and check.is_invariant else {},
             _run=run,
         )
+
+    def proved_by(self, other: Result) -> Result:
+        """The result that follows from another invariant's, which `_proves` this one."""
+        name, kind = self.check.name, self.check.kind
+        return replace(other, name=name, kind=kind, uses=tuple(other._proves[name]), _proves={})
 
     def interim(self, task: Task, answer: Answer) -> Result:
         """What is known of the check if its search is stopped now."""

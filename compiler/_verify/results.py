@@ -52,6 +52,7 @@ class Result:
     uses: tuple[str, ...] = ()
     safe_cycles: int | None = None
     induction_table: Mapping[str, Sequence[str]] | None = field(default=None, repr=False)
+    _proves: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False, compare=False)
     _state: str | None = field(default=None, repr=False)
     _warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
     _run: Run | None = field(default=None, repr=False)

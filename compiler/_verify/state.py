@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container
 
 from .._ir import register_names
 from .._ir.components import components
@@ -43,10 +43,8 @@ def can_share(check: Check) -> bool:
     return check.is_invariant or check.kind in ("deadlock", "runtime")
 
 
-def groups_by_state(
-    compilation: Compilation, names: Container[str] | None
-) -> dict[int, Sequence[int]]:
-    """For each of these checks that `can_share`, the positions of those with its cone."""
+def cones_of_checks(compilation: Compilation, names: Container[str] | None) -> dict[int, int]:
+    """By position, for those that `can_share`: a bit for each register and choice in its cone."""
     checks = {
         n: check
         for n, check in enumerate(compilation[CHECKS])
@@ -71,10 +69,8 @@ def groups_by_state(
             for needed in needs(serial):
                 cone |= cones[needed]
         cones.update(dict.fromkeys(component, cone))
-    groups: dict[int, list[int]] = defaultdict(list)
-    for position, goal in zip(checks, machine.goals, strict=True):
-        groups[cones[goal.bad.serial] if goal.bad else 0].append(position)
-    return {position: group for group in groups.values() for position in group}
+    goals = zip(checks, machine.goals, strict=True)
+    return {position: cones[goal.bad.serial] if goal.bad else 0 for position, goal in goals}
 
 
 def _makes_states(term: Term) -> bool:

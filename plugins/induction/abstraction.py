@@ -10,20 +10,42 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 
+from humec.hooks import Context, Key, Pass
 from humec.ir import Graph, Term, ordered
+
+Abstraction = Callable[[Sequence[Term]], tuple[list[Term], list[Term]] | None]
+"""Gives each formula abstracted, and the laws that functions obey; or None if it gains nothing."""
+ABSTRACTIONS: Key[Sequence[Abstraction]] = Key("abstractions")
+"""Those to try on a hard question, coarsest first."""
 
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor")
 _LOW_BITS_FROM_LOW_BITS = (*_COMMUTATIVE, "sub", "not", "ite", "zext", "sext")
 _MAX_PAIRS = 5_000
+_WIDE_BITS = (8, 24)
 
 
-def abstract(formulas: Sequence[Term], wide: int) -> tuple[list[Term], list[Term]] | None:
-    """Each formula with its words of at least `wide` bits abstracted, and what functions obey.
+class AbstractWords(Pass[Sequence[Abstraction]]):
+    name = "abstract-words"
+    description = "let induction try a hard step without the meaning of wide words and products"
+    needs = ()
+    gives = ABSTRACTIONS
 
-    None if there is nothing to gain.
-    """
+    def run(self, context: Context) -> Sequence[Abstraction]:
+        return [*(partial(without_words, wide=wide) for wide in _WIDE_BITS), without_products]
+
+    def skip(self, context: Context) -> Sequence[Abstraction]:
+        return ()
+
+    def dump(self, result: Sequence[Abstraction], context: Context) -> str:
+        lines = [*(f"words of {wide} bits or more\n" for wide in _WIDE_BITS), "products\n"]
+        return "".join(lines[: len(result)])
+
+
+def without_words(formulas: Sequence[Term], wide: int) -> tuple[list[Term], list[Term]] | None:
+    """Those of at least `wide` bits."""
     graph = Graph()
     formulas = _narrowed(graph, formulas, wide)
     laws = _known_slices(graph, ordered(formulas), wide)
@@ -55,7 +77,7 @@ def abstract(formulas: Sequence[Term], wide: int) -> tuple[list[Term], list[Term
 
 
 def without_products(formulas: Sequence[Term]) -> tuple[list[Term], list[Term]] | None:
-    """As `abstract`, but only products are uninterpreted, and obey one step of shift-and-add."""
+    """Only products are uninterpreted, and obey one step of shift-and-add."""
     graph, laws = Graph(), []
     formulas, one = _narrowed(graph, formulas, 2), graph.const(1, 1)
     for product in [term for term in ordered(formulas) if term.op == "mul"]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from humec.hooks import MONITORED_MACHINE, Answer, Engine, Task, Tool
+from humec.hooks import Answer, Engine, Task, Tool
 
 from .solvers.finding import solver_tool
 
@@ -13,14 +13,13 @@ class InductionEngine(Engine):
     name = "induction"
     description = "k-induction on words, in which a design's invariants help each other"
     takes_depth = True
+    shares_proofs = True
 
     def tools(self) -> Sequence[Tool]:
         return (solver_tool(),)
 
     def suitability(self, task: Task) -> float:
         """It comes last: the others always finish on a small design, and this one may not."""
-        if task.check.kind in ("property", "never", "progress"):
-            return 0.4 if task.compilation[MONITORED_MACHINE].goals[0].justice is None else 0
         return 0.4
 
     def solve(self, task: Task) -> Answer:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from humec.hooks import CANDIDATES, CHECKS, MACHINE, NETWORK, Task
 from humec.ir import FALSE, Graph, Machine, Term
+
+from .abstraction import ABSTRACTIONS, Abstraction
 
 
 @dataclass(eq=False)
@@ -24,11 +27,12 @@ class Problem(NamedTuple):
     machine: Machine
     target: Fact
     helpers: list[Fact]
+    abstractions: Sequence[Abstraction]
 
 
 def alone(task: Task) -> Problem:
     machine = task.compilation[MACHINE]
-    return Problem(machine, Fact(machine.goals[0].bad or FALSE), [])
+    return Problem(machine, Fact(machine.goals[0].bad or FALSE), [], task.compilation[ABSTRACTIONS])
 
 
 def with_helpers(task: Task, *, guessing: bool) -> Problem | None:
@@ -43,7 +47,8 @@ def with_helpers(task: Task, *, guessing: bool) -> Problem | None:
     if not (guesses if guessing else helpers):
         return None
     guessed = map(Fact, dict.fromkeys([*_latches(machine), *guesses]))
-    return Problem(machine, Fact(target.bad or FALSE), [*guessed, *helpers])
+    facts = [*guessed, *helpers]
+    return Problem(machine, Fact(target.bad or FALSE), facts, compilation[ABSTRACTIONS])
 
 
 def _latches(machine: Machine) -> list[Term]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import takewhile
 from time import process_time
 from typing import NamedTuple, Protocol
@@ -15,14 +15,27 @@ from .questions import Work
 from .unrolling import Unrolling
 
 _SWEEP_SECONDS = 0.5
-_SLOW_SECONDS = 2.0
+_SLOW_SECONDS = 4.0
 
 
 class Proof(NamedTuple):
-    """The check holds if it does in the first `k` steps, which is for the caller to show."""
+    """The target holds if it does in the first `k` steps, which is for the caller to show.
+
+    So does all that is `needed_by` it. A helper that was proved earlier is not in `leans_on`.
+    """
 
     k: int
-    helpers: list[Fact]
+    target: Fact
+    leans_on: Mapping[Fact, Sequence[Fact]]
+
+
+def needed_by(root: Fact, leans_on: Mapping[Fact, Sequence[Fact]]) -> list[Fact]:
+    """The root, and then all that it leans on, directly or not."""
+    needed, seen = [root], {root}
+    for fact in needed:
+        needed += (fresh := [each for each in leans_on.get(fact, ()) if each not in seen])
+        seen.update(fresh)
+    return needed
 
 
 class Watcher(Protocol):
@@ -52,8 +65,8 @@ class Prover:
 
     def __init__(self, problem: Problem, watcher: Watcher) -> None:
         self._problem, self._target, self._watcher = problem, problem.target, watcher
-        self._base = Unrolling(problem.machine, is_initial=True)
-        self._step = Unrolling(problem.machine, is_initial=False)
+        self._base = Unrolling(problem, is_initial=True)
+        self._step = Unrolling(problem, is_initial=False)
 
     def prove(self, k: int) -> Work[Proof | None]:
         """`k` must never decrease."""
@@ -62,10 +75,10 @@ class Prover:
         self._alive = {each: self._holds(each, range(k)) for each in facts}
         leans_on = yield from self._sweep()
         while self._target in self._alive:
-            needed, proved = self._needed(leans_on), self._proved()
+            needed, proved = needed_by(self._target, leans_on), self._proved()
             unproved = [each for each in needed if each not in leans_on and each.name not in proved]
             if not unproved:
-                return Proof(k, needed[1:])
+                return Proof(k, self._target, leans_on)
             if self._target in leans_on:
                 self._watcher.target_stands()
                 batch = [*filter(self._is_guess, unproved)] or unproved[:1]
@@ -81,13 +94,6 @@ class Prover:
 
     def _proved(self) -> Container[str | None]:
         return self._watcher.proved() if self._problem.helpers else ()
-
-    def _needed(self, leans_on: dict[Fact, list[Fact]]) -> list[Fact]:
-        needed, seen = [self._target], {self._target}
-        for fact in needed:
-            needed += (fresh := [each for each in leans_on.get(fact, ()) if each not in seen])
-            seen.update(fresh)
-        return needed
 
     def _is_guess(self, fact: Fact) -> bool:
         return fact.name is None and fact is not self._target

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from humec.ir import FALSE, Term
 
-from .abstraction import abstract, hints, without_products
+from .abstraction import Abstraction, hints
 from .solvers.finding import new_solver
 from .solvers.solver import Solver, Use
 
@@ -20,7 +20,6 @@ _FIRST_TURN_SECONDS = 0.1
 _INCREMENTAL_SECONDS = 0.5
 _ABSTRACT_SHARE = 6  # An abstraction that is too coarse nearly always says so at once.
 _SHRINK_SECONDS = 0.2
-_WIDE_BITS = (8, 24)
 
 
 class _Attempt(NamedTuple):
@@ -33,7 +32,8 @@ class _Attempt(NamedTuple):
 class Questions:
     """Most are easy, and go to one incremental solver. A hard one gets solvers of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, abstractions: Sequence[Abstraction]) -> None:
+        self._ways = abstractions
         self._incremental = self._answered = new_solver()
         self._facts: list[Term] = []
         self._seconds_before_abstraction = 0.0
@@ -98,8 +98,8 @@ class Questions:
 
     def _abstractions(self, assumptions: Sequence[Term]) -> Iterator[_Attempt]:
         count, exact = len(assumptions), [*assumptions, *self._facts]
-        for wide in (*_WIDE_BITS, None):
-            if found := abstract(exact, wide) if wide else without_products(exact):
+        for abstraction in self._ways:
+            if found := abstraction(exact):
                 formulas, laws = found
                 yield _Attempt(_solver_for([*formulas[count:], *laws], "one"), formulas[:count])
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from time import process_time
 
 from humec.hooks import Answer, InductionStep, Task, plural
+from humec.ir import FALSE
 
 from .facts import Fact, Problem, alone, with_helpers
-from .prover import Proof, Prover
+from .liveness import has_no_fair_run
+from .prover import Proof, Prover, needed_by
 from .questions import Work
 from .unrolling import Unrolling
 
@@ -20,7 +22,7 @@ _USUAL_K = 3
 """No longer counterexample is shown, and each failure from here on makes an attempt less likely."""
 _MAX_STRANDS = 7
 _HELPED_SHARE = 4
-_PROMISING_SHARE = 12
+_PROMISING_SHARE = 16
 _FIRST_GUESSES_SHARE = 24  # Most proofs that guesses allow have k = 1.
 _SECONDS_BEFORE_LEMMAS = 1.0  # Under --only, asking for them starts searches.
 _SECONDS_PAST_DEPTH = 2.0
@@ -34,7 +36,6 @@ class _Strand:
     work: Work[Proof | Answer | None]
     share: float
     charge: float = 0
-    is_promising: bool = False
     has_begun: bool = False
 
 
@@ -44,19 +45,28 @@ class Search:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._problem = alone(task)
-        self._is_safety = self._problem.machine.goals[0].justice is None
+        self._may_loop = self._problem.machine.goals[0].justice is not None
         self._cycles = _MAX_CYCLES if task.depth is None else task.depth
+        self._cycles *= self._problem.target.bad is not FALSE
         self._safe_cycles = self._failed_k = self._helpers_shown = 0
         self._shown: Sequence[InductionStep] = ()
         self._start = process_time()
         self._bounded = self._current = _Strand(self._search_runs(), 1)
         self._strands = [self._bounded]
-        if self._is_safety:
-            self._strands += [
-                _Strand(self._prove(self._problem, 0, _MAX_K_ALONE), 1),
-                _Strand(self._prove_helped(guessing=False), _HELPED_SHARE, charge=0.1),
-                _Strand(self._prove_helped(guessing=True), _FIRST_GUESSES_SHARE, charge=0.12),
-            ]
+        self._promising: list[_Strand] = []
+        """Those with only helpers left to prove, in the order in which they got there."""
+        if self._may_loop:
+            self._strands.append(_Strand(self._rule_out_loops(), _HELPED_SHARE))
+        else:
+            self._start_proofs()
+
+    def _start_proofs(self) -> None:
+        now = self._current.charge
+        self._strands += [
+            _Strand(self._prove(self._problem, 0, _MAX_K_ALONE), 1, now),
+            _Strand(self._prove_helped(guessing=False), _HELPED_SHARE, now + 0.1),
+            _Strand(self._prove_helped(guessing=True), _FIRST_GUESSES_SHARE, now + 0.12),
+        ]
 
     def run(self) -> Answer:
         proof, deadline = None, None
@@ -76,13 +86,16 @@ class Search:
                 elif strand is self._bounded and self._task.depth is not None:
                     deadline = process_time() + max(_SECONDS_PAST_DEPTH, self._seconds())
             if proof and proof.k <= self._safe_cycles:
-                return Answer("none", uses=sorted(each.name for each in proof.helpers if each.name))
-            share = max(strand.share, _PROMISING_SHARE if strand.is_promising else 0)
+                return self._answer(proof)
+            is_first = self._promising[:1] == [strand]
+            share = max(strand.share, _PROMISING_SHARE if is_first else 0)
             if strand.has_begun:  # Its first turn runs the passes, which is no sign of trouble.
                 strand.charge += max(process_time() - start, _LEAST_TURN_SECONDS) / share
             strand.has_begun = True
-        if not self._is_safety:
-            return self._unknown("induction looks only at finite runs; use `--engine abc`")
+        if self._may_loop:
+            return self._unknown("induction could not rule out an endless run; use `--engine abc`")
+        if self._safe_cycles == self._task.depth:
+            return self._unknown(None)
         return self._unknown("induction found no proof; an invariant may help, or `--engine abc`")
 
     def proved(self) -> Container[str | None]:
@@ -90,12 +103,13 @@ class Search:
         return () if is_early else {check.name for check in self._task.lemmas()}
 
     def target_stands(self) -> None:
-        self._current.is_promising = True
+        if self._current not in self._promising:
+            self._promising.append(self._current)
 
     def target_fails(self, problem: Problem, steps: Sequence[InductionStep]) -> None:
         k, helpers = len(steps) - 1, len(problem.helpers)
         self._failed_k = max(self._failed_k, k)
-        self._current.is_promising = False
+        self._promising = [each for each in self._promising if each is not self._current]
         self._current.share = min(self._current.share, _HELPED_SHARE)
         if k >= _USUAL_K:
             self._current.share /= 2 if helpers else 1.1
@@ -114,6 +128,18 @@ class Search:
     def _seconds(self) -> float:
         return process_time() - self._start
 
+    def _answer(self, proof: Proof) -> Answer:
+        target, leans_on = proof.target, proof.leans_on
+
+        def uses(fact: Fact) -> list[str]:
+            others = needed_by(fact, leans_on)[1:]
+            own = [self._task.check.name] * (target in others)
+            return sorted([*own, *(each.name for each in others if each.name)])
+
+        helpers = needed_by(target, leans_on) if self._task.check.is_invariant else ()
+        proves = {each.name: uses(each) for each in helpers if each.name and each in leans_on}
+        return Answer("none", uses=uses(target), proves=proves)
+
     def _unknown(self, reason: str | None) -> Answer:
         return Answer(
             "unknown", reason=reason, safe_cycles=self._safe_cycles, induction_steps=self._shown
@@ -123,7 +149,7 @@ class Search:
         self._task.post(self._unknown(f"tried k up to {self._failed_k}" if self._shown else None))
 
     def _search_runs(self) -> Work[Answer | None]:
-        runs = Unrolling(self._problem.machine, is_initial=True)
+        runs = Unrolling(self._problem, is_initial=True)
         for step in range(self._cycles):
             yield
             bad = runs.at(self._problem.target.bad, step)
@@ -134,6 +160,11 @@ class Search:
             self._post()
             self._task.report(f"no bug in {plural(step + 1, 'cycle')}")
         return None
+
+    def _rule_out_loops(self) -> Work[None]:
+        if (yield from has_no_fair_run(self._problem)):
+            self._may_loop = False
+            self._start_proofs()
 
     def _prove_helped(self, *, guessing: bool) -> Work[Proof | None]:
         problem = with_helpers(self._task, guessing=guessing)

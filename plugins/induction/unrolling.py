@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from humec.hooks import InductionStep, Step
-from humec.ir import Graph, Machine, Term, evaluate, ordered
+from humec.ir import Graph, Term, evaluate, ordered
 
+from .facts import Problem
 from .questions import Questions
 
 
 class Unrolling:
     """Runs from the initial state, or from any state. Terms are copied only when asked for."""
 
-    def __init__(self, machine: Machine, *, is_initial: bool) -> None:
-        self.machine = machine
+    def __init__(self, problem: Problem, *, is_initial: bool) -> None:
         self.graph = Graph()
-        self.solver = Questions()
-        self._registers = {each.variable: each for each in machine.registers}
+        self.solver = Questions(problem.abstractions)
+        self._registers = {each.variable: each for each in problem.machine.registers}
         self._is_initial = is_initial
         self._copies: dict[tuple[Term, int], Term] = {}
         self._choices: dict[tuple[Term, int], Term] = {}

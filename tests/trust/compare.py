@@ -85,8 +85,6 @@ def compare(program, engine, label="", limit=None):
         yield Comparison(engine, "-", "-", "refused", False, False, None, f"{label}{error}\n{text}")
         return
     for level, questions in _questions(checker, loaded.declared).items():
-        if engine == "induction":  # It takes no liveness, and need not finish a proof.
-            questions = {c: each for c, each in questions.items() if c.kind not in TEMPORAL_KINDS}
         checks = [*questions][:: len(questions) // (limit or len(questions) + 1) + 1]
         if not checks:
             continue
@@ -100,6 +98,8 @@ def compare(program, engine, label="", limit=None):
             if result and result.verdict == "holds" and expected.verdicts == HOLDS:
                 with suppress(Undecided):
                     vacuous = checker.vacuous(check, level)
+                if depth and any("may be vacuous" in note for note in result.notes):
+                    vacuous = None
             if fault := _fault(result, expected, vacuous):
                 options = f"--engine {engine} --fairness {level} --schedule {program.schedule}"
                 fault = f"{label}{fault}\n-- {options} --only {loaded.paths[check.name]}\n{text}"
@@ -110,7 +110,9 @@ def compare(program, engine, label="", limit=None):
 
 
 def _is_rightly_undecided(result, expected):
-    """The search reached its depth, and no shorter run refutes the check."""
+    """The search reached its depth, and no shorter run refutes the check. It finds no loops."""
+    if result and result.exit_code == 3 and "rule out an endless run" in (result.reason or ""):
+        return True
     is_at_depth = result and result.verdict == "unknown" and result.safe_cycles == INDUCTION_DEPTH
     return is_at_depth and not 0 < (expected.cycles or 0) <= INDUCTION_DEPTH
 

@@ -30,7 +30,7 @@ def _compare(seed, engine):
     if seed % 101 == 1:
         return compare(seed, "spin-processes", limit=4)
     if seed % 11 == 3:
-        return compare_seed(seed, "induction")
+        return compare(seed, "induction")
     if seed % 31 == 2:
         return compare(seed, "spin", limit=4)
     return compare(seed, "abc" if seed % 9 == 0 else "explicit")

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import count
 from time import monotonic
 
+from ..._workers.executor import Send, Worker
 from ..job import Job
 from ..results import Result
 
@@ -32,14 +35,15 @@ class Stopwatch:
 
 
 class Portfolio:
-    """`untried` are the engines yet to start, best first. `unknowns` are from those that gave up.
+    """`untried` are the engines of the `ranking` yet to start.
 
-    The engines share one `stopwatch`, however late each joins.
+    `unknowns` are from those that gave up. The engines share one `stopwatch`.
     """
 
     def __init__(self, job: Job) -> None:
         self.job = job
         self.stopwatch = Stopwatch()
+        self.ranking: list[str] = []
         self.untried: deque[str] = deque()
         self.unknowns: list[Result] = []
         self.interim: dict[str, Result] = {}
@@ -101,3 +105,38 @@ class Portfolio:
             reason="\n".join(f"{', '.join(names)}: {reason}" for reason, names in engines.items()),
             _failure=next((each._failure for each in installed if each._failure), None),
         )
+
+
+@dataclass(eq=False)
+class Search:
+    """One engine's work for the portfolios that are `waiting`. With no `engine`, it ranks them."""
+
+    job: Job
+    engine: str | None
+    work: Callable[[float, Send], object]
+    stopwatch: Stopwatch
+    rank: int = 0
+    """How many engines suit its job better."""
+    serial: int = field(default_factory=count().__next__)
+    waiting: dict[Portfolio, None] = field(default_factory=dict)
+    riders: set[Portfolio] = field(default_factory=set)
+    """Those of the waiting that keep a search of their own, and take only a verdict from this."""
+    is_batch: bool = False
+    is_shared: bool = False
+    """It has offered to answer other checks too."""
+    restarts: int = 0
+    worker: Worker | None = None
+    is_prepared: bool = False
+    turn_began: float = 0
+    seconds_at_pause: float = 0
+    sampled: float = 0
+    first_megabytes: float | None = None
+    outcome: object = None
+    """Once it is over: the work's value, or an error."""
+
+    def turn_seconds(self) -> float:
+        return monotonic() - self.turn_began
+
+    def answers(self, portfolio: Portfolio) -> bool:
+        """It is shared, and stands for its engine in this portfolio."""
+        return self.is_shared and portfolio not in self.riders

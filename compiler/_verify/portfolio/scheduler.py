@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from math import inf
 from time import monotonic
 
@@ -13,55 +13,29 @@ from ..._design.loaded import LoadedDesign
 from ..._source.diagnostic import HumecError
 from ..._tools.budget import Budget
 from ..._tools.resources import memory_share
-from ..._workers.executor import Done, Executor, Lost, Send, Worker
+from ..._workers.executor import Done, Executor, Lost, Worker
 from ..job import AUTO, CheckJob, Job
 from ..results import Result
 from . import searches
-from .portfolio import Portfolio, Stopwatch
+from .favour import Favour
+from .portfolio import Portfolio, Search, Stopwatch
 
 _POLL_SECONDS = 0.05
 _SAMPLE_SECONDS = 0.2
 _HEAD_START_SECONDS = 0.3
 _PROVER_HEAD_START_SECONDS = 5.0  # Boogie needs a second to start, then answers every contract.
 _TURN_SECONDS = 1.0
-_HARD_SECONDS = 1.0
 _MIN_TURNS = 4  # Within a timeout.
-_PREPARATIONS_PER_TURN = 4  # A new worker must run the shared passes, so large designs get longer.
+_PREPARATIONS_PER_TURN = 3
 _GRACE_SECONDS = 0.5
 _MAX_PAUSED = 16
 _FIRST_RESTART_SECONDS = 30.0
 
 
-@dataclass(eq=False)
-class _Search:
-    """One engine's work for the portfolios that are `waiting`. With no `engine`, it ranks them."""
-
-    job: Job
-    engine: str | None
-    work: Callable[[float, Send], object]
-    stopwatch: Stopwatch
-    waiting: dict[Portfolio, None] = field(default_factory=dict)
-    is_batch: bool = False
-    is_shared: bool = False
-    """It has offered to answer other checks too."""
-    restarts: int = 0
-    worker: Worker | None = None
-    is_prepared: bool = False
-    turn_began: float = 0
-    seconds_at_pause: float = 0
-    sampled: float = 0
-    first_megabytes: float | None = None
-    outcome: object = None
-    """Once it is over: the work's value, or an error."""
-
-    def turn_seconds(self) -> float:
-        return monotonic() - self.turn_began
-
-
 class Scheduler:
     """At most `slots` searches run. The rest wait in one queue, either unstarted or paused.
 
-    A job's second engine joins the back of it, so easy jobs are over before that starts. The
+    A job's second engine waits for every first one, so easy jobs are over before it starts. The
     searches for checks that were not selected have a queue of their own, and only idle slots.
     """
 
@@ -76,16 +50,15 @@ class Scheduler:
         self._executor = executor
         self._slots = slots
         self._report = report
-        self._open: dict[Portfolio, list[_Search]] = {}
+        self._open: dict[Portfolio, list[Search]] = {}
         self._settled: deque[tuple[Job, Result]] = deque()
-        self._queue: deque[_Search] = deque()
-        self._spare_queue: deque[_Search] = deque()
-        self._winners: dict[LoadedDesign, str] = {}
-        """The engine that last answered one of a design's hard checks."""
-        self._running: dict[Worker, _Search] = {}
-        self._paused: dict[Worker, _Search] = {}
+        self._queue: deque[Search] = deque()
+        self._spare_queue: deque[Search] = deque()
+        self._favour = Favour()
+        self._running: dict[Worker, Search] = {}
+        self._paused: dict[Worker, Search] = {}
         self._check_jobs: dict[tuple[LoadedDesign, bool], list[CheckJob]] = defaultdict(list)
-        self._batches: dict[tuple[LoadedDesign, bool, str], _Search] = {}
+        self._batches: dict[tuple[LoadedDesign, bool, str], Search] = {}
         self._preparation_seconds: dict[LoadedDesign, float] = defaultdict(float)
         # By the timeout too: a query with a short one must not fail the checks that have longer.
         self._preparation_errors: dict[tuple[LoadedDesign, float | None], HumecError] = {}
@@ -96,7 +69,7 @@ class Scheduler:
         if isinstance(job, CheckJob):
             self._check_jobs[job.design, job.is_selected].append(job)
         if job.options.engine == AUTO:
-            search = _Search(job, None, partial(searches.rank, job), portfolio.stopwatch)
+            search = Search(job, None, partial(searches.rank, job), portfolio.stopwatch)
             self._queue_for(job).appendleft(search)
             self._wait_for(search, portfolio)
         else:
@@ -114,14 +87,15 @@ class Scheduler:
 
     def _enter(self, portfolio: Portfolio, name: str, *, first: bool) -> None:
         job = portfolio.job
-        enqueue = self._queue_for(job).appendleft if first else self._queue_for(job).append
-        search: _Search | None
+        rank = portfolio.ranking.index(name) if name in portfolio.ranking else 0
+        search: Search | None
         if not (isinstance(job, CheckJob) and job.design.registry.engines[name].is_batched):
-            search = _Search(job, name, partial(searches.solve, job, name), portfolio.stopwatch)
-            enqueue(search)
+            work = partial(searches.solve, job, name)
+            self._enqueue(search := Search(job, name, work, portfolio.stopwatch, rank), first=first)
         elif (search := self._batches.get((job.design, job.is_selected, name))) is None:
-            work = partial(searches.solve_all, self._check_jobs[job.design, job.is_selected], name)
-            enqueue(search := _Search(job, name, work, Stopwatch(), is_batch=True))
+            batch = partial(searches.solve_all, self._check_jobs[job.design, job.is_selected], name)
+            search = Search(job, name, batch, Stopwatch(), rank, is_batch=True)
+            self._enqueue(search, first=first)
             self._batches[job.design, job.is_selected, name] = search
         elif search.outcome is None:
             self._report(job, "")
@@ -130,14 +104,23 @@ class Scheduler:
             return
         self._wait_for(search, portfolio)
 
-    def _wait_for(self, search: _Search, portfolio: Portfolio) -> None:
+    def _enqueue(self, search: Search, *, first: bool) -> None:
+        """It goes before those that have had a turn, and those of worse rank."""
+        queue = self._queue_for(search.job)
+        first = first or search in self._favourites(*islice(queue, 1), search)
+        place = 0 if first else len(queue)
+        while place and (queue[place - 1].worker or queue[place - 1].rank > search.rank):
+            place -= 1
+        queue.insert(place, search)
+
+    def _wait_for(self, search: Search, portfolio: Portfolio) -> None:
         search.waiting[portfolio] = None
         self._open[portfolio].append(search)
 
-    def _queue_for(self, job: Job) -> deque[_Search]:
+    def _queue_for(self, job: Job) -> deque[Search]:
         return self._queue if job.is_selected else self._spare_queue
 
-    def _next_queue(self) -> deque[_Search] | None:
+    def _next_queue(self) -> deque[Search] | None:
         for queue in (self._queue, self._spare_queue):
             while queue and not queue[0].waiting:
                 queue.popleft()
@@ -145,23 +128,17 @@ class Scheduler:
                 return queue
         return None
 
-    def _is_favoured(self, search: _Search) -> bool:
-        """It answers several checks at once, or its engine has done well on this design."""
-        if self._slots == 1 or not (search.waiting and search.job.is_selected):
-            return False
-        is_winner = search.engine is not None and search.engine == self._winners.get(
-            search.job.design
-        )
-        return is_winner or (search.is_shared and len(search.waiting) > 1)
-
-    def _favourite(self) -> _Search | None:
-        """The one running search that keeps its slot."""
-        return next(filter(self._is_favoured, self._running.values()), None)
+    def _favourites(self, *unstarted: Search) -> list[Search]:
+        """They leave a slot free while any job has yet to try its first engine."""
+        searches = [*self._running.values(), *self._paused.values(), *unstarted]
+        best = self._favour.best(searches, is_last_job=len(self._open) == 1)
+        is_due = any(not (each.worker or each.rank) for each in islice(self._queue, 1))
+        return best[: self._slots - is_due] if self._slots > 1 else []
 
     def _fill_slots(self) -> None:
         while len(self._running) < self._slots and (queue := self._next_queue()):
-            favoured = () if self._favourite() else filter(self._is_favoured, self._paused.values())
-            queue.remove(search := next(iter(favoured), queue[0]))
+            favoured = (each for each in self._favourites() if each.worker in self._paused)
+            queue.remove(search := next(favoured, queue[0]))
             if search.worker:
                 del self._paused[search.worker]
                 search.worker.resume(search.stopwatch.seconds() - search.seconds_at_pause)
@@ -175,14 +152,14 @@ class Scheduler:
             self._running[search.worker] = search
             search.turn_began = search.sampled = monotonic()
 
-    def _start(self, search: _Search) -> Worker:
+    def _start(self, search: Search) -> Worker:
         if error := self._preparation_errors.get((search.job.design, search.job.options.timeout)):
             raise error
         self._report(next(iter(search.waiting)).job, "starting")
         search.is_prepared, search.first_megabytes = False, None
         return self._executor.submit(partial(search.work, search.stopwatch.seconds()))
 
-    def _receive(self, search: _Search, message: object) -> None:
+    def _receive(self, search: Search, message: object) -> None:
         match message:
             case searches.Prepared():
                 longest = self._preparation_seconds
@@ -198,25 +175,30 @@ class Scheduler:
                 self._finish(search, HumecError(f"the worker process {how}"))
             case searches.Posted(serial, result):
                 for portfolio in search.waiting:
-                    if search.is_shared or portfolio.job.serial == serial:
+                    if search.answers(portfolio) or portfolio.job.serial == serial:
                         portfolio.interim[search.engine or AUTO] = result
             case searches.WhatIsProved() if search.worker:
                 search.worker.reply(self._lemmas(search.job))
-            case searches.WhoShares(positions) if search.worker:
-                search.worker.reply(self._share(search, set(positions)))
+            case searches.WhoShares(same, fewer) if search.worker:
+                search.worker.reply(self._share(search, same, fewer))
             case _:
-                for portfolio in search.waiting if search.is_shared else [*search.waiting][:1]:
+                for portfolio in [*filter(search.answers, search.waiting)] or [*search.waiting][:1]:
                     portfolio.doing[search.engine or AUTO] = str(message)
                 self._report(next(iter(search.waiting)).job, f"{search.engine or AUTO}: {message}")
 
-    def _share(self, search: _Search, positions: set[int]) -> list[Job]:
-        """Have the checks at these positions wait for the search, in place of one of their own."""
+    def _share(self, search: Search, same: Container[int], fewer: Container[int]) -> list[Job]:
+        """Have checks wait for the search: the `same` in place of their own, the `fewer` too."""
         search.is_shared, engine, leader = True, search.engine or AUTO, search.job
         for portfolio, others in self._open.items():
             job = portfolio.job
-            if not (isinstance(job, CheckJob) and job.position in positions):
+            if not (isinstance(job, CheckJob) and (job.position in same or job.position in fewer)):
                 continue
             if (job.design, job.is_selected) != (leader.design, leader.is_selected):
+                continue
+            if job.position in fewer:
+                search.riders.add(portfolio)
+                search.waiting[portfolio] = None
+                others.insert(0, search)
                 continue
             if engine in portfolio.untried:
                 portfolio.untried.remove(engine)
@@ -230,7 +212,7 @@ class Scheduler:
             self._wait_for(search, portfolio)
         return [each.job for each in search.waiting if each.job is not leader]
 
-    def _release(self, search: _Search) -> Worker | None:
+    def _release(self, search: Search) -> Worker | None:
         """Give up its slot and its worker."""
         worker, search.worker = search.worker, None
         if worker and self._running.pop(worker, None) and search.is_prepared:
@@ -239,23 +221,30 @@ class Scheduler:
             self._paused.pop(worker, None)
         return worker
 
-    def _cancel(self, search: _Search) -> None:
+    def _cancel(self, search: Search) -> None:
         if worker := self._release(search):
             worker.kill()
 
-    def _finish(self, search: _Search, outcome: object) -> None:
+    def _finish(self, search: Search, outcome: object) -> None:
         search.outcome = outcome
         waiting, search.waiting = search.waiting, {}
         for portfolio in sorted(waiting, key=lambda each: each.job.serial):
-            self._open[portfolio].remove(search)
-            self._deliver(search, portfolio)
+            if portfolio in self._open:
+                self._open[portfolio].remove(search)
+                self._deliver(search, portfolio)
 
-    def _deliver(self, search: _Search, portfolio: Portfolio) -> None:
+    def _deliver(self, search: Search, portfolio: Portfolio) -> None:
         job, settled = portfolio.job, None
         match search.outcome:
             case searches.Ranking(engines, failures):
-                portfolio.untried.extend(engines)
+                winner = self._favour.winner(job)
+                portfolio.ranking = sorted(engines, key=lambda name: name != winner)
+                portfolio.untried.extend(portfolio.ranking)
                 portfolio.unknowns += failures
+            case {job.serial: Result(verdict="holds" | "violated") as result}:
+                settled = portfolio.accept(result)
+            case _ if portfolio in search.riders:
+                pass
             case HumecError() as error:
                 name = search.engine or job.options.engine
                 settled = portfolio.accept(job.failed(error, name, search.stopwatch.seconds()))
@@ -264,9 +253,8 @@ class Scheduler:
                 return
             case {job.serial: result}:
                 settled = portfolio.accept(result)
-        is_proof = isinstance(job, CheckJob) and settled and settled.verdict == "holds"
-        if settled and is_proof and settled.seconds > _HARD_SECONDS:
-            self._winners[job.design] = settled.engine
+        if settled:
+            self._favour.note(search, job, settled)
         if settled or not (self._open[portfolio] or portfolio.untried):
             self._settle(portfolio, settled or portfolio.unanswered())
         elif not self._open[portfolio]:
@@ -274,12 +262,19 @@ class Scheduler:
 
     def _settle(self, portfolio: Portfolio, result: Result) -> None:
         for search in self._open.pop(portfolio):
-            del search.waiting[portfolio]
+            search.waiting.pop(portfolio, None)
             if not search.waiting:
                 self._cancel(search)
                 if search.is_batch and search.engine:
-                    del self._batches[search.job.design, search.job.is_selected, search.engine]
+                    self._batches.pop(
+                        (search.job.design, search.job.is_selected, search.engine), None
+                    )
         self._settled.append((portfolio.job, result))
+        for other in [*self._open] if result._proves else ():
+            if not isinstance(job := other.job, CheckJob) or job.design is not portfolio.job.design:
+                continue
+            if job.check.is_invariant and job.check.name in result._proves:
+                self._settle(other, other.accept(job.proved_by(result)) or other.unanswered())
 
     def _supervise(self) -> None:
         for search in [*self._running.values(), *self._paused.values()]:
@@ -293,10 +288,11 @@ class Scheduler:
                 for portfolio in [*search.waiting]:
                     if portfolio.untried and self._open[portfolio][-1] is search:
                         self._enter(portfolio, portfolio.untried.popleft(), first=False)
+        self._favour.charge(self._favourites())
         if len(self._running) == self._slots and (queue := self._next_queue()):
             self._preempt(for_selected=queue is self._queue)
 
-    def _limit_passed(self, search: _Search, worker: Worker) -> HumecError | None:
+    def _limit_passed(self, search: Search, worker: Worker) -> HumecError | None:
         """Tools are held to the budget by their worker. Python code never looks at it."""
         limits = Budget(search.job.options.timeout, search.job.options.memory)
         spent = search.stopwatch.seconds() if search.is_prepared else search.turn_seconds()
@@ -309,26 +305,27 @@ class Scheduler:
                 return limits.out_of_memory()
         return None
 
-    def _scaled(self, search: _Search, seconds: float) -> float:
-        seconds += _PREPARATIONS_PER_TURN * self._preparation_seconds[search.job.design]
+    def _scaled(self, search: Search, seconds: float) -> float:
+        """A new worker must run the shared passes, so large designs get longer."""
+        seconds *= max(1, _PREPARATIONS_PER_TURN * self._preparation_seconds[search.job.design])
         return min(seconds, (search.job.options.timeout or inf) / _MIN_TURNS)
 
-    def _had_head_start(self, search: _Search, name: str) -> bool:
+    def _had_head_start(self, search: Search, name: str) -> bool:
         is_prover = search.job.design.registry.engines[name].is_prover
         seconds = _PROVER_HEAD_START_SECONDS if is_prover else _HEAD_START_SECONDS
         return search.turn_seconds() + search.seconds_at_pause > self._scaled(search, seconds)
 
     def _preempt(self, *, for_selected: bool) -> None:
-        favourite = self._favourite()
+        favourites = self._favourites()
         for worker, search in sorted(self._running.items(), key=lambda x: x[1].job.is_selected):
             is_due = search.turn_seconds() > self._scaled(search, _TURN_SECONDS)
             if search.job.is_selected != for_selected:
                 is_due = for_selected
-            if is_due and search.is_prepared and search is not favourite:
+            if is_due and search.is_prepared and search not in favourites:
                 self._end_turn(search, worker)
                 return
 
-    def _end_turn(self, search: _Search, worker: Worker) -> None:
+    def _end_turn(self, search: Search, worker: Worker) -> None:
         # Paused searches keep their memory. Without room for more, one starts again later.
         restart_after = _FIRST_RESTART_SECONDS * 2**search.restarts
         held = (each.megabytes(with_tools=True) for each in (worker, *self._paused))

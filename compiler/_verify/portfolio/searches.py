@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -23,7 +23,7 @@ from ..._workers.executor import Question, Send
 from ..goals_met import goals_met
 from ..job import AUTO, CheckJob, EngineUnavailable, Job
 from ..results import Result
-from ..state import can_share, groups_by_state
+from ..state import can_share, cones_of_checks
 
 _latest: dict[tuple[int, int], Compilation] = {}
 """Ranking the engines may run passes that the first of them needs too.
@@ -49,9 +49,13 @@ class WhatIsProved(Question):
 
 @dataclass
 class WhoShares(Question):
-    """Offers to answer the checks at `positions` too. The reply has the jobs that accept."""
+    """Offers to answer the checks, by position, that depend on the `same` state or on `fewer` bits.
 
-    positions: Sequence[int]
+    The reply has the jobs that accept.
+    """
+
+    same: Container[int]
+    fewer: Container[int]
 
 
 class Ranking(NamedTuple):
@@ -82,7 +86,7 @@ def solve(job: Job, name: str, spent: float, send: Send) -> dict[int, Result | N
             task = _task(job, budget, send)
             _require_ready(engine := engines[name], [task])
             if engine.shares_states and isinstance(job, CheckJob) and can_share(job.check):
-                sharing += send(WhoShares(_groups(job.design, _chosen(job))[job.position]))
+                sharing += send(_offer(job))
                 if sharing:
                     with suppress(CompileError):  # Which of them is too large is found singly.
                         return _solve_together([job, *sharing], engine, task)
@@ -92,14 +96,18 @@ def solve(job: Job, name: str, spent: float, send: Send) -> dict[int, Result | N
         return {each.serial: each.failed(error, name, budget.spent()) for each in (job, *sharing)}
 
 
-def _chosen(job: CheckJob) -> frozenset[str] | None:
+def _offer(job: CheckJob) -> WhoShares:
     only = job.options.only
-    return frozenset(only) if only is not None and job.is_selected else None
+    cones = _cones(job.design, frozenset(only) if only is not None and job.is_selected else None)
+    own = cones[job.position]
+    within = {position for position, cone in cones.items() if cone | own == own}
+    same = {position for position in within if cones[position] == own}
+    return WhoShares(same, within - same)
 
 
 @lru_cache(maxsize=1)
-def _groups(design: LoadedDesign, names: frozenset[str] | None) -> dict[int, Sequence[int]]:
-    return groups_by_state(design.compilation, names)
+def _cones(design: LoadedDesign, names: frozenset[str] | None) -> dict[int, int]:
+    return cones_of_checks(design.compilation, names)
 
 
 def _solve_together(

@@ -80,8 +80,10 @@ def test_the_command_verifies_with_nothing_on_the_path(tmp_path):
 def test_with_no_engine_each_install_command_is_given(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr("humec.plugins.abc.tools.find_abc", lambda: None)
+    monkeypatch.setattr("humec.plugins.induction.solvers.finding.find_spec", lambda _: None)
     [result] = humec.verify(humec.loads(DEEP), only="wraps")
     assert result.exit_code == 4
+    assert "pip install bitwuzla" in result.reason
     assert "pip install pyosys" in result.reason
     assert "install spin" in result.reason
 

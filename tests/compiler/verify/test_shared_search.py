@@ -30,3 +30,13 @@ def test_checks_with_one_cone_share_a_search_and_each_gets_its_own_verdict(tmp_p
     assert [each.verdict for each in results] == ["holds", "violated", "holds", "holds"]
     assert (results[1].trace.check, results[1].shortest) == ("not_4", True)
     assert sorted(searches) == ["even", "not_12 not_4 small", "not_12 small"]
+
+
+def test_a_search_also_answers_the_checks_on_part_of_its_state():
+    text = TWO_COUNTERS.replace(
+        "invariant small", "invariant both: c.n + c.k < 24; invariant small"
+    )
+    names = ["both", "small", "not_4", "even"]
+    results = humec.verify(humec.loads(text), engine="spin", only=names, jobs=1)
+    assert [each.verdict for each in results] == ["holds", "holds", "violated", "holds"]
+    assert results[0].states == results[3].states

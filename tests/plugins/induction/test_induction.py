@@ -2,8 +2,10 @@ import pytest
 from trust.compare import compare_seed
 
 import humec
-from humec.plugins.induction import questions
+from humec.plugins.induction import abstraction, questions
+from humec.plugins.induction.engine import InductionEngine
 from humec.plugins.induction.solvers import finding
+from support.calls import Calls
 from support.paths import ROOT
 
 # `same` follows from `twins`, but from no number of earlier cycles of its own.
@@ -60,10 +62,66 @@ def test_the_check_itself_needs_a_base_case():
     assert result.verdict == "violated"
 
 
-def test_liveness_is_never_proved():
-    result = verify(TWINS.format(step=3) + "progress speaks: present(o);", "speaks")
-    assert result.verdict == "unknown"
-    assert "only at finite runs" in result.reason
+TIMER = """
+box t in (load :: word 32) out (done :: bool) state (n :: word 32)
+match x when n == 0 -> (done = true, n = x) | * when n != 0 -> (n = {next});
+stream i from "std_in"; stream o to "std_out"; wire t (i) (o);
+progress rings: present(o);
+property answered: always (t.n == 9 implies eventually t.n == 0);
+"""
+
+
+@pytest.mark.parametrize("name", ["rings", "answered"])
+@pytest.mark.parametrize(
+    ("following", "verdict"),
+    [
+        ("n - 1", "holds"),
+        ("if n == 5 then 7 else n - 1", "unknown"),
+        ("if n == 5 then 5 else n - 1", "unknown"),
+    ],
+)
+def test_a_wide_timer_is_proved_to_run_out_only_if_it_does(name, following, verdict):
+    result = verify(TIMER.format(next=following), name)
+    assert result.verdict == verdict
+    assert verdict == "holds" or "could not rule out an endless run" in result.reason
+
+
+def test_a_formula_with_no_bad_loop_may_still_have_a_bad_prefix():
+    both = "property both: (always t.n != 3) && (always eventually t.n == 0);"
+    assert verify(TIMER.format(next="n - 1") + both, "both").verdict == "violated"
+
+
+@pytest.mark.parametrize(("when", "verdict"), [("r ^& mask != 0", "holds"), ("false", "unknown")])
+def test_an_arbiter_is_proved_fair_only_if_it_takes_turns(when, verdict):
+    text = (ROOT / "examples/arbiter.hume").read_text().replace("r ^& mask != 0", when)
+    assert verify(text.replace("N = 3", "N = 12"), "serves5").verdict == verdict
+
+
+def test_one_proof_settles_the_helpers_that_it_proved_and_no_other(tmp_path, monkeypatch):
+    searches, solve = Calls(tmp_path), InductionEngine.solve
+
+    def counted(self, task):
+        searches.append(task.check.name)
+        return solve(self, task)
+
+    monkeypatch.setattr(InductionEngine, "solve", counted)
+    text = TWINS.format(step=3) + "invariant wrong: b.z < 3; invariant twins: b.x == b.y;"
+    design = humec.loads(text, no_passes="guess-invariants")
+    results = humec.verify(design, engine="induction", only=["same", "wrong", "twins"], jobs=1)
+    assert [(each.name, each.verdict, each.uses) for each in results] == [
+        ("same", "holds", ("twins",)),
+        ("wrong", "violated", ()),
+        ("twins", "holds", ()),
+    ]
+    assert "wrong" in searches and "twins" not in searches
+
+
+def test_abstraction_can_be_switched_off(monkeypatch):
+    monkeypatch.setattr(questions, "_FIRST_TURN_SECONDS", 1e-6)
+    monkeypatch.setattr(abstraction, "_narrowed", None)
+    text = TWINS.format(step=3) + "invariant twins: b.x == b.y;"
+    assert "TypeError" in verify(text, "same").reason
+    assert verify(text, "same", no_passes="abstract-words").verdict == "holds"
 
 
 def test_without_a_solver_auto_goes_on(monkeypatch):
@@ -105,7 +163,7 @@ def test_random_programs_when_every_question_is_hard(monkeypatch):
         return solver
 
     monkeypatch.setattr(questions, "new_solver", new_solver)
-    monkeypatch.setattr(questions, "_WIDE_BITS", (2,))
+    monkeypatch.setattr(abstraction, "_WIDE_BITS", (2,))
     done = [each for seed in (1, 3) for each in compare_seed(seed, "induction", limit=8)]
     assert not [each.fault for each in done if each.fault]
     assert {"holds", "violated"} <= {each.verdict for each in done}

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from humec.ir import Graph, evaluate, ordered
-from humec.plugins.induction.abstraction import abstract, hints, without_products
+from humec.plugins.induction.abstraction import hints, without_products, without_words
 from humec.plugins.induction.solvers.with_bitwuzla import BitwuzlaSolver
 from humec.plugins.induction.solvers.with_z3 import Z3Solver
 
@@ -56,7 +56,7 @@ def test_a_core_leaves_out_what_has_no_part(solver_class, use):
 
 def test_what_has_a_model_has_an_abstract_one():
     for seed in range(80):
-        formulas, laws = abstract(true_formulas(seed)[1], (2, 8)[seed % 2])
+        formulas, laws = without_words(true_formulas(seed)[1], (2, 8)[seed % 2])
         assert BitwuzlaSolver("many").check([*formulas, *laws], 60) is True, seed
 
 
@@ -72,6 +72,6 @@ def test_the_abstraction_knows_that_a_sum_is_a_function_however_it_is_cut():
     a, b, c = (graph.var(name, 64) for name in "abc")
     wider = graph.add(graph.resize(b, 65), graph.resize(c, 65))
     differ = graph.not_(graph.eq(graph.slice(wider, 0, 64), graph.add(a, b)))
-    formulas, laws = abstract([graph.eq(a, c), differ], 8)
+    formulas, laws = without_words([graph.eq(a, c), differ], 8)
     assert max(each.width for each in ordered(formulas)) < 8
     assert BitwuzlaSolver("many").check([*formulas, *laws], 60) is False
