@@ -17,7 +17,7 @@ from examples import ARBITER_BUG
 
 _HERE = Path(__file__).parent
 _LEAST_FOR_PEER = 30
-"""The peer is stopped at ten times our time, but not before so many seconds."""
+"""The peer is stopped once it is as slow as the target asks, but not before so many seconds."""
 
 _Rows = Iterator[list[object]]
 _Bug = tuple[tuple[str, str], tuple[str, str]]
@@ -49,9 +49,9 @@ def _ours(twins: Twins, folder: Path, limit: float, *options: str) -> Run:
     return result._replace(seconds=limit, code=None)
 
 
-def _peer(twins: Twins, folder: Path, ours: Run, target: float) -> tuple[Run, str]:
+def _peer(twins: Twins, folder: Path, seconds: float) -> tuple[Run, str]:
     twins.save(folder)
-    return better_peer(twins, folder, max(_LEAST_FOR_PEER, 10 * min(ours.seconds, target)))
+    return better_peer(twins, folder, max(_LEAST_FOR_PEER, seconds))
 
 
 def _row(work: str, ours: Run, peer: tuple[Run, str], target: str, met: bool) -> list[object]:
@@ -63,7 +63,7 @@ def _row(work: str, ours: Run, peer: tuple[Run, str], target: str, met: bool) ->
 
 def _timed(work: str, twins: Twins, folder: Path, seconds: int, times: int = 0) -> list[object]:
     ours = _ours(twins, folder, 2 * seconds)
-    peer = _peer(twins, folder, ours, seconds)
+    peer = _peer(twins, folder, max(1, times) * min(ours.seconds, seconds))
     met = ours.seconds <= seconds and peer[0].seconds >= times * ours.seconds
     return _row(work, ours, peer, f"{seconds} s" + f", {times} times as fast" * bool(times), met)
 
@@ -89,7 +89,7 @@ def _adder(folder: Path) -> _Rows:
         _try_out(adder(128, spelling), ADDER_BUG, folder)
     runs = {spelling: _ours(adder(1024, spelling), folder, 60) for spelling in SPELLINGS}
     quickest = min(runs.values(), key=lambda each: each.seconds)
-    peer = _peer(adder(1024), folder, quickest, 60)
+    peer = _peer(adder(1024), folder, 3 * quickest.seconds)
     for spelling, ours in runs.items():
         met = ours.seconds <= min(2 * quickest.seconds, peer[0].seconds / 3)
         yield _row(
@@ -108,7 +108,7 @@ def _german(folder: Path) -> _Rows:
     for engine in ("spin", "induction", "abc"):
         quickest = min(quickest, _ours(alone, folder, quickest, f"--engine={engine}").seconds)
     target = f"1.5 times {quickest:.2f} s, the best engine's for `data_ok`"
-    peer = _peer(large, folder, ours, 1.5 * quickest)
+    peer = _peer(large, folder, 1.5 * quickest)
     yield _row(
         "German's protocol, N = 4, safety", ours, peer, target, ours.seconds <= 1.5 * quickest
     )
