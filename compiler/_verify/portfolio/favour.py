@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from math import inf
 from time import monotonic
 
 from ..._design.loaded import LoadedDesign
@@ -47,7 +48,7 @@ class Favour:
 
     def best(self, searches: Iterable[Search], *, is_last_job: bool) -> list[Search]:
         """Up to two, the better first."""
-        selected = [each for each in searches if each.engine and each.job.is_selected]
+        selected = [each for each in searches if _is_eligible(each)]
         selected.sort(key=lambda each: (-len(each.waiting), each.serial))
         shared = [each for each in selected if each.is_shared and len(each.waiting) > 1][:1]
         lead = [] if is_last_job else [*filter(self._may_lead, selected)][:1]
@@ -61,3 +62,9 @@ class Favour:
             return False
         engine = job.design.registry.engines[search.engine]
         return engine.shares_proofs and self._led[job.design] < _LEAD_SECONDS
+
+
+def _is_eligible(search: Search) -> bool:
+    """A check's engines share its timeout, so a favourite would leave the others none of it."""
+    is_early = search.stopwatch.seconds() < (search.job.options.timeout or inf) / 2
+    return bool(search.engine) and search.job.is_selected and is_early

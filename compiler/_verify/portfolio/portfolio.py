@@ -68,6 +68,9 @@ class Portfolio:
         crashes = [str(each.reason) for each in self.unknowns if each._failure == "plugin"]
         return replace(result, notes=(*result.notes, *unconfirmed, *crashes))
 
+    def has_given_up(self, engine: str) -> bool:
+        return any(each.engine == engine for each in self.unknowns)
+
     def unanswered(self) -> Result:
         """An `unknown`, with what the engines learnt on the way."""
         result, known = self._with_reasons(), [*self.unknowns, *self.interim.values()]
@@ -120,7 +123,7 @@ class Search:
     serial: int = field(default_factory=count().__next__)
     waiting: dict[Portfolio, None] = field(default_factory=dict)
     riders: set[Portfolio] = field(default_factory=set)
-    """Those of the waiting that keep a search of their own, and take only a verdict from this."""
+    """Those of the waiting that keep a search of their own, and take no mere `unknown` from this."""
     is_batch: bool = False
     is_shared: bool = False
     """It has offered to answer other checks too."""

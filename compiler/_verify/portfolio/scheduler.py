@@ -196,9 +196,11 @@ class Scheduler:
             if (job.design, job.is_selected) != (leader.design, leader.is_selected):
                 continue
             if job.position in fewer:
-                search.riders.add(portfolio)
-                search.waiting[portfolio] = None
-                others.insert(0, search)
+                # It is waiting already if the search has started again.
+                if portfolio not in search.waiting and not portfolio.has_given_up(engine):
+                    search.riders.add(portfolio)
+                    search.waiting[portfolio] = None
+                    others.insert(0, search)
                 continue
             if engine in portfolio.untried:
                 portfolio.untried.remove(engine)
@@ -241,7 +243,9 @@ class Scheduler:
                 portfolio.ranking = sorted(engines, key=lambda name: name != winner)
                 portfolio.untried.extend(portfolio.ranking)
                 portfolio.unknowns += failures
-            case {job.serial: Result(verdict="holds" | "violated") as result}:
+            case {job.serial: Result() as result} if result.verdict != "unknown" or (
+                result._failure == "replay"
+            ):
                 settled = portfolio.accept(result)
             case _ if portfolio in search.riders:
                 pass

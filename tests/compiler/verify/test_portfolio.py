@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 from statistics import median_high
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -26,6 +27,8 @@ from humec._tools.workspace import Workspace
 from humec._traces.replay import replay
 from humec._verify.job import CheckJob, Options
 from humec._verify.portfolio import scheduler
+from humec._verify.portfolio.favour import Favour
+from humec._verify.portfolio.portfolio import Search
 from humec._workers.local import LocalExecutor
 from support.calls import Calls
 from support.paths import ROOT
@@ -306,6 +309,13 @@ def test_time_spent_paused_is_not_charged(quick_turns):
     results = humec.verify(design_with(busy, program="counter"), jobs=1)
     assert [each.verdict for each in results] == ["holds"] * 2
     assert sum(each.seconds for each in results) <= time.monotonic() - began
+
+
+@pytest.mark.parametrize(("spent", "is_favoured"), [(4, True), (6, False)])
+def test_a_favourite_leaves_half_of_the_timeout_to_share(spent, is_favoured):
+    job = CheckJob(humec.loads(WIDE)._loaded, Options(timeout=10), 1)
+    lead = Search(job, "induction", None, SimpleNamespace(seconds=lambda: spent))
+    assert Favour().best([lead], is_last_job=False) == [lead] * is_favoured
 
 
 def test_what_an_engine_prints_stays_out_of_the_output(capfd):

@@ -1,7 +1,11 @@
 """One SPIN search for the safety checks that have the same states."""
 
+import time
+
 import humec
-from humec.hooks import CHECKS
+from humec._traces import replay
+from humec._verify.portfolio import scheduler
+from humec.hooks import CHECKS, Answer
 from humec.plugins.spin.engines import SpinEngine
 from support.calls import Calls
 
@@ -15,6 +19,7 @@ invariant not_4: c.n != 4;
 invariant not_12: c.n != 12;
 invariant even: c.k != 3;
 """
+WITH_BOTH = TWO_COUNTERS.replace("invariant", "invariant both: c.n + c.k < 24; invariant", 1)
 
 
 def test_checks_with_one_cone_share_a_search_and_each_gets_its_own_verdict(tmp_path, monkeypatch):
@@ -33,10 +38,35 @@ def test_checks_with_one_cone_share_a_search_and_each_gets_its_own_verdict(tmp_p
 
 
 def test_a_search_also_answers_the_checks_on_part_of_its_state():
-    text = TWO_COUNTERS.replace(
-        "invariant small", "invariant both: c.n + c.k < 24; invariant small"
-    )
     names = ["both", "small", "not_4", "even"]
-    results = humec.verify(humec.loads(text), engine="spin", only=names, jobs=1)
+    results = humec.verify(humec.loads(WITH_BOTH), engine="spin", only=names, jobs=1)
     assert [each.verdict for each in results] == ["holds", "holds", "violated", "holds"]
     assert results[0].states == results[3].states
+
+
+def test_a_search_that_starts_again_leaves_no_check_waiting(monkeypatch):
+    def give_up(self, task):
+        time.sleep(0.3 if task.check.name == "both" else 0)
+        return Answer.unknown("too hard")
+
+    monkeypatch.setattr(SpinEngine, "solve", give_up)
+    monkeypatch.setattr(scheduler, "_MAX_PAUSED", 0)
+    for name in ("_TURN_SECONDS", "_FIRST_RESTART_SECONDS"):
+        monkeypatch.setattr(scheduler, name, 0.05)
+    results = humec.verify(humec.loads(WITH_BOTH), engine="spin", only=["both", "small"], jobs=1)
+    assert [each.reason for each in results] == ["too hard"] * 2
+
+
+def test_a_run_that_does_not_replay_is_reported_for_a_check_on_part_of_the_state(monkeypatch):
+    def refuse(*_):
+        raise replay.ReplayError("no such run")
+
+    def solve(self, task):
+        is_broken = [each.name for each in task.compilation[CHECKS]] == ["both", "not_4"]
+        return Answer.counterexample([{}] * 5) if is_broken else Answer.proof()
+
+    monkeypatch.setattr(SpinEngine, "solve", solve)
+    monkeypatch.setattr(replay, "replay", refuse)
+    both, part = humec.verify(humec.loads(WITH_BOTH), engine="spin", only=["both", "not_4"], jobs=1)
+    assert (both.verdict, part.verdict, part.exit_code) == ("holds", "unknown", 4)
+    assert "no such run" in part.reason
