@@ -84,8 +84,10 @@ def _run(
     coroutines: Sequence[Needing[None]],
     lemmas: Lemmas | None = None,
 ) -> None:
+    planned = set(plan.jobs)
+
     def progress(job: Job, words: str) -> None:
-        if isinstance(job, CheckJob) and job.is_selected:
+        if isinstance(job, CheckJob) and job in planned:
             listener.progress(job, words)
 
     def proved(job: Job) -> Sequence[int]:

@@ -178,7 +178,8 @@ class CheckJob(Job):
     def proved_by(self, other: Result) -> Result:
         """The result that follows from another invariant's, which `_proves` this one."""
         name, kind = self.check.name, self.check.kind
-        return replace(other, name=name, kind=kind, uses=tuple(other._proves[name]), _proves={})
+        uses = tuple(other._proves[name])
+        return replace(other, name=name, kind=kind, uses=uses, _proves={}, _is_by_product=True)
 
     def interim(self, task: Task, answer: Answer) -> Result:
         """What is known of the check if its search is stopped now."""

@@ -53,6 +53,7 @@ class Result:
     safe_cycles: int | None = None
     induction_table: Mapping[str, Sequence[str]] | None = field(default=None, repr=False)
     _proves: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False, compare=False)
+    _is_by_product: bool = field(default=False, repr=False, compare=False)
     _state: str | None = field(default=None, repr=False)
     _warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
     _run: Run | None = field(default=None, repr=False)

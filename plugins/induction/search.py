@@ -93,7 +93,7 @@ class Search:
                 strand.charge += max(process_time() - start, _LEAST_TURN_SECONDS) / share
             strand.has_begun = True
         if self._may_loop:
-            return self._unknown("induction could not rule out an endless run; use `--engine abc`")
+            return self._unknown("could not rule out an endless run; `abc` and `spin` can find one")
         if self._safe_cycles == self._task.depth:
             return self._unknown(None)
         return self._unknown("induction found no proof; an invariant may help, or `--engine abc`")

@@ -123,7 +123,7 @@ class Search:
     serial: int = field(default_factory=count().__next__)
     waiting: dict[Portfolio, None] = field(default_factory=dict)
     riders: set[Portfolio] = field(default_factory=set)
-    """Those of the waiting that keep a search of their own, and take no mere `unknown` from this."""
+    """Those of the waiting that keep a search of their own, and ignore it if this gives up."""
     is_batch: bool = False
     is_shared: bool = False
     """It has offered to answer other checks too."""

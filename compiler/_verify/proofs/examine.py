@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import inf
 
 from ..dependencies import Needing
@@ -31,7 +32,12 @@ class Proofs:
             result = yield from self.errors.of_proof(job, result, is_by_prover=is_by_prover)
         if result.uses:
             self._progress(job, "checking what the proof leans on")
+            is_by_product = result._is_by_product
             result = yield from self.errors.of_helpers(job, result)
+            if is_by_product and result.verdict == "unknown":  # It may well stand alone.
+                (own,) = yield [replace(job)]
+                own = replace(job.with_trace(own), _is_by_product=False)
+                return (yield from self.examine(job, own))
         if result.verdict == "holds" and job.check.premises:
             self._progress(job, "checking that the proof is not vacuous")
             # A prover cannot search runs, and may have proved what no search could finish.

@@ -153,7 +153,8 @@ def test_a_multiplier_is_proved_by_its_loop_invariant():
     assert verify(text.replace("acc + a", "acc ^ a"), "correct").verdict == "violated"
 
 
-def test_random_programs_when_every_question_is_hard(monkeypatch):
+@pytest.fixture
+def hard_questions(monkeypatch):
     """So that the abstraction and the solvers for one question give every answer."""
 
     def new_solver(use="many"):
@@ -163,6 +164,17 @@ def test_random_programs_when_every_question_is_hard(monkeypatch):
         return solver
 
     monkeypatch.setattr(questions, "new_solver", new_solver)
+
+
+def test_a_helper_is_not_spoilt_by_an_error_in_the_check_that_proved_it(hard_questions):
+    text = TWINS.format(step=3).replace("same: o;", "same: o && g < 4;")
+    text += "ghost g :: word 2 = g + 1; invariant twins: b.x == b.y;"
+    design = humec.loads(text, no_passes=["guess-invariants", "abstract-words"])
+    results = humec.verify(design, engine="induction", only=["same", "twins"], jobs=1)
+    assert [each.verdict for each in results] == ["unknown", "holds"]
+
+
+def test_random_programs_when_every_question_is_hard(hard_questions, monkeypatch):
     monkeypatch.setattr(abstraction, "_WIDE_BITS", (2,))
     done = [each for seed in (1, 3) for each in compare_seed(seed, "induction", limit=8)]
     assert not [each.fault for each in done if each.fault]
