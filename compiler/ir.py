@@ -3,6 +3,7 @@
 from ._ir.builder import NetworkBuilder
 from ._ir.graph import Graph
 from ._ir.machine import Candidate, Choice, Goal, Machine, Occupancy, Register
+from ._ir.memories import Contents, Memories
 from ._ir.network import (
     Behaviour,
     Binding,
@@ -23,6 +24,7 @@ from ._ir.network import (
     Wire,
 )
 from ._ir.properties import Check, Condition, Fault, FaultSite, Formula, Ghost, Signal
+from ._ir.recognise import Recogniser
 from ._ir.terms import FALSE, TRUE, Term, evaluate, ordered
 from ._ir.types import (
     BOOL,
@@ -51,6 +53,7 @@ __all__ = [
     "Choice",
     "Condition",
     "Constructor",
+    "Contents",
     "Contract",
     "DataType",
     "End",
@@ -64,6 +67,7 @@ __all__ = [
     "Instance",
     "IntType",
     "Machine",
+    "Memories",
     "Mirror",
     "Network",
     "NetworkBuilder",
@@ -73,6 +77,7 @@ __all__ = [
     "Port",
     "Printed",
     "Produced",
+    "Recogniser",
     "Register",
     "Rule",
     "Signal",

@@ -15,6 +15,8 @@ def humec_passes() -> list[Lazy]:
         Lazy("synthesize-control", "humec.passes.promela.synthesize_control:SynthesizeControl"),
         Lazy("simulate-streams", "humec.passes.promela.simulate_streams:SimulateStreams"),
         Lazy("analyze-occupancy", "humec.passes.machine.analyze_occupancy:AnalyzeOccupancy"),
+        Lazy("find-memories", "humec.passes.memories.find_memories:FindMemories"),
+        Lazy("lower-memories", "humec.passes.memories.lower_memories:LowerMemories"),
         Lazy("share-registers", "humec.passes.machine.share_registers:ShareRegisters"),
         Lazy("build-machine", "humec.passes.machine.build_machine:BuildMachine"),
         Lazy("add-monitors", "humec.passes.machine.add_monitors:AddMonitors"),

@@ -9,6 +9,7 @@ from humec._ir.machine import Machine, Sharing
 from humec._pipeline.compilation import Compilation, Context
 from humec._pipeline.keys import (
     EVERY_RULE,
+    LOWERED,
     NETWORK,
     OBSERVING,
     OCCUPANCY,
@@ -27,12 +28,12 @@ class PythonBackend(Backend):
     name = "python"
     description = "a stand-alone simulator, to import or run"
     suffix = ".py"
-    needs = (NETWORK, OCCUPANCY, OBSERVING, EVERY_RULE)
+    needs = (NETWORK, LOWERED, OCCUPANCY, OBSERVING, EVERY_RULE)
 
     def emit(self, context: Context) -> str:
-        layout = Layout(context[NETWORK], context[OCCUPANCY], context[OBSERVING])
+        layout = Layout(context[NETWORK], context[LOWERED], context[OCCUPANCY], context[OBSERVING])
         # The Machine is not among the needs, as few programs have any use for it here.
-        circuit = circuit_of(layout.network, layout.occupancy, lambda: _machine(context))
+        circuit = circuit_of(layout.original, layout.occupancy, lambda: _machine(context))
         return module_text(layout, circuit)
 
 

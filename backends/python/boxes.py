@@ -78,11 +78,9 @@ class BoxSteps:
         layout, box = self._layout, self._box
         needs_rule = layout.observing or self._number in layout.rules
         table = None if needs_rule else truth_table(box.behaviour, bool(self._results))
-        if table is None:
+        if table is None or layout.lowered.wires.keys() & box.inputs:
             return []
-        if table not in layout.tables:
-            layout.tables[table] = layout.name(box.name.upper(), "TABLE")
-        entry = layout.tables[table] + "".join(
+        entry = layout.constant(table, box.name.upper()) + "".join(
             f"[{layout.leaf(wire, leaf)}]"
             for wire in box.inputs
             for leaf in range(len(layout.network.wires[wire].type.widths))
@@ -110,7 +108,14 @@ class BoxSteps:
         def variable(name: Input) -> str:
             return self._layout.leaf(self._box.inputs[name.port], name.leaf)
 
-        return Expressions(roots, variable)
+        def taken(name: Input) -> str:
+            layout, wire, text = self._layout, self._box.inputs[name.port], variable(name)
+            # A stale value is part of the state by which a run with no limit is seen to idle.
+            if layout.inputs and wire in layout.untested and wire in layout.occupancy.empty_wires:
+                return f"{text}.copy() if cycles is None else {text}"
+            return text
+
+        return Expressions(roots, variable, self._layout.constant, taken)
 
     def _raising(self, texts: Expressions, fault: Fault) -> list[str]:
         box = self._number if self._layout.observing else None
@@ -148,7 +153,7 @@ class BoxSteps:
         consumed = [wire for pattern, wire in patterns if pattern.mode != "ignore"]
         values = [_result(texts, result) for result in rule.results]
         if self._results:
-            return lines + self._fire(consumed, [], [tuple_of(values)])
+            return lines + self._fire(consumed, [], [tuple_of(values)]) + texts.writes
         certain = {}
         optional: list[list[str]] = []
         for wire, result, value in zip(box.outputs, rule.results, values, strict=True):
@@ -161,7 +166,7 @@ class BoxSteps:
                 write = [f"{layout.wires[wire]} = {name}", *layout.note_put(wire)]
                 optional.append(when([f"{name} is not None"], write))
         lines += self._fire(consumed, list(certain), list(certain.values()))
-        return lines + [line for write in optional for line in write]
+        return lines + [line for write in optional for line in write] + texts.writes
 
     def _fire(self, consumed: list[int], written: list[int], values: list[str]) -> list[str]:
         """Consume the inputs, and keep `values` as the results or write them straight to wires."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from .boxes import BoxSteps, when
-from .expressions import comment, indented, packed, tuple_of
+from .expressions import comment, indented, leaf_text, packed, tuple_of
 from .layout import Layout
 from .monitors import Monitors
 
@@ -68,11 +68,11 @@ def _prologue(layout: Layout) -> list[str]:
         return [*lines, f"{_state(layout, layout.ghosts, layout.pasts)} = state"]
     lines.append("# A wire is named after its source. It holds a value, or None.")
     for name, wire in zip(layout.wires, network.wires, strict=True):
-        initial = "None" if wire.initial is None else packed([*map(repr, wire.initial)])
+        initial = "None" if wire.initial is None else packed([*map(leaf_text, wire.initial)])
         lines.append(f"{name} = {initial}  {comment(f'to {wire.target.name}')}")
     lines += [f"{name} = None" for name in layout.results.values()]
     for name, ghost in zip(layout.ghosts, network.ghosts, strict=True):
-        lines.append(f"{name} = {packed([*map(repr, ghost.initial)])}")
+        lines.append(f"{name} = {packed([*map(leaf_text, ghost.initial)])}")
     return lines + [f"{name} = False" for name in layout.pasts]
 
 
@@ -169,7 +169,7 @@ def _ending(layout: Layout) -> list[str]:
         lines += when(["not active"], _stopping(layout, monitors.is_final()))
     if ghosts or pasts:
         lines.append(f"{', '.join(layout.ghosts + layout.pasts)} = {', '.join(ghosts + pasts)}")
-    return lines
+    return lines + monitors.writes()
 
 
 def _idling(layout: Layout) -> list[str]:
@@ -178,8 +178,11 @@ def _idling(layout: Layout) -> list[str]:
         return []
     # What remembers a free variable might never repeat.
     history = [] if layout.frees else [*layout.ghosts, *layout.pasts]
-    state = tuple_of([*layout.wires, *layout.results.values(), *history])
-    return when(["idle", f"idle.is_final(moved, {state})"], ["return Ending('finished', cycle)"])
+    names, holders = [*layout.wires, *layout.results.values(), *history], set(layout.holders())
+    state = tuple_of(f"digests({name})" if name in holders else name for name in names)
+    lines = [f"{name} = with_digests({name})" for name in names if name in holders]
+    lines += when([f"idle.is_final(moved, {state})"], ["return Ending('finished', cycle)"])
+    return when(["idle"], lines)
 
 
 def _stopping(layout: Layout, is_final: str) -> list[str]:
@@ -187,7 +190,7 @@ def _stopping(layout: Layout, is_final: str) -> list[str]:
     reasons = [f"{layout.wires[each.wire]} is None" for each in network.streams if each.is_input]
     reasons += [is_final] if is_final else []
     lines = when([" or ".join(reasons)], ["return Ending('finished', cycle)"]) if reasons else []
-    lines.append(f"wires = {tuple_of(map(layout.at_end, range(len(layout.wires))))}")
+    lines.append(f"wires = {tuple_of(map(layout.leaves_at_end, range(len(layout.wires))))}")
     lines.append("blocked = []")
     for box, results in layout.results.items():
         lines += when([f"{results} is not None"], [f"blocked.append({network.boxes[box].name!r})"])

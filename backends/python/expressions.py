@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from humec._ir.memories import Update
 from humec._ir.properties import Fault
-from humec._ir.terms import FALSE, Term, ordered
+from humec._ir.terms import FALSE, TRUE, Term, ordered
 
 _MAX_DEPTH = 8
 """A deeper expression gets a variable: Python's compiler recurses, and so do readers."""
 
+_TEMPORARY = re.compile(r"t\d+")
 _BITWISE = {"and": "&", "or": "|", "xor": "^"}
 _WRAPPING = {"add": "+", "sub": "-", "mul": "*"}
 
 
 class Expressions:
-    """The text of each of `roots`, which is valid once the statements in `lines` have run."""
+    """The text of each of `roots`, which is valid once the statements in `lines` have run.
 
-    def __init__(self, roots: Sequence[Term], variable: Callable[[Any], str]) -> None:
+    The statements in `writes` change memories in place, so they must follow every use of a text.
+    `constant` names a value that is made once. `taken` is a memory that may be written to.
+    """
+
+    def __init__(
+        self,
+        roots: Sequence[Term],
+        variable: Callable[[Any], str],
+        constant: Callable[[str], str],
+        taken: Callable[[Any], str] | None = None,
+    ) -> None:
         self.lines: list[str] = []
+        self.writes: list[str] = []
         self._texts: dict[Term, str] = {}
         terms = ordered(roots)
         uses = Counter(roots)
@@ -33,13 +47,42 @@ class Expressions:
             depth = max((depths[arg] + 1 for arg in term.args), default=0)
             if term.op == "var":
                 text = variable(term.value)
+            elif term.op == "table":
+                text = constant(leaf_text(term.value))
+            elif term.op == "items":  # Never named, so that it is made only when it is loaded.
+                text, depth = f"[{', '.join(self[arg] for arg in term.args)}]", 0
+            elif term.op == "contents":
+                text, depth = self._updated(term.value, taken or variable), 0
             else:
                 text = _operation(term, [self._texts[arg] for arg in term.args])
             if depth and (uses[term] > 1 or depth >= _MAX_DEPTH):
-                name = f"t{len(self.lines) + 1}"
-                self.lines.append(f"{name} = {bare(text)}")
-                text, depth = name, 0
+                text, depth = self._named(text), 0
             self._texts[term], depths[term] = text, depth
+
+    def _named(self, text: str) -> str:
+        name = f"t{len(self.lines) + 1}"
+        self.lines.append(f"{name} = {bare(text)}")
+        return name
+
+    def _updated(self, update: Update, taken: Callable[[Any], str]) -> str:
+        (loads, writes), name = update.contents, f"t{len(self.lines) + 1}"
+        for when, memory in loads:
+            if memory is update.home:
+                text = taken(memory.value)
+            elif memory.op == "items":
+                text = self[memory] + (f" * {update.length}" if len(memory.args) == 1 else "")
+            else:
+                text = f"{self[memory]}.copy()"
+            self.lines += _guarded(when, self[when], f"{name} = {text}")
+        for write in writes:
+            test, index, value = map(self._settled, write)
+            self.writes += _guarded(write.when, test, f"{name}[{index}] = {value}")
+        return name
+
+    def _settled(self, term: Term) -> str:
+        """A text whose value no assignment to a wire, and no write, can change."""
+        text = self[term]
+        return text if term.op == "const" or _TEMPORARY.fullmatch(text) else self._named(text)
 
     def __getitem__(self, term: Term) -> str:
         return self._texts[term]
@@ -52,6 +95,17 @@ class Expressions:
             return []
         arguments = f"{bare(self[fault.site])}, {subject!r}" + ("" if box is None else f", {box}")
         return [f"if {bare(self[fault.fails])}:", f"    raise Fault({arguments})"]
+
+
+def _guarded(when: Term, test: str, statement: str) -> list[str]:
+    return [statement] if when is TRUE else [f"if {bare(test)}:", f"    {statement}"]
+
+
+def leaf_text(leaf: int | tuple[int, ...]) -> str:
+    """A constant word, or a new list for a memory."""
+    if not isinstance(leaf, tuple):
+        return repr(leaf)
+    return f"[{leaf[0]}] * {len(leaf)}" if len(set(leaf)) == 1 else repr(list(leaf))
 
 
 def fault_terms(fault: Fault) -> list[Term]:
@@ -103,6 +157,8 @@ def _operation(term: Term, args: list[str]) -> str:
     operand = term.args[0].width
     is_constant = term.args[-1].op == "const"
     match op:
+        case "read":
+            return f"({a}[{bare(b)}])"
         case "not":
             return f"(not {a})" if width == 1 else f"({a} ^ {mask})"
         case "udiv":

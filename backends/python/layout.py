@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from humec._ir.machine import NOTHING_KNOWN, Occupancy
+from humec._ir.memories import Lowered
 from humec._ir.network import Network
 from humec._ir.properties import Condition, Signal
 from humec._ir.terms import Term, variables
@@ -13,14 +14,22 @@ from .expressions import fault_terms
 
 
 class Layout:
-    """A wire's variable holds its value or None; a box's, its results or None."""
+    """A wire's variable holds its value or None; a box's, its results or None.
 
-    def __init__(self, network: Network, occupancy: Occupancy, observing: bool) -> None:
-        self.network = network
+    In `network` a memory is one leaf, and a list when it runs. `original` has the user's types.
+    """
+
+    def __init__(
+        self, original: Network, lowered: Lowered, occupancy: Occupancy, observing: bool
+    ) -> None:
+        # A replay is the check on all other tools, so it must not share what they recognised.
+        self.lowered = Lowered(original, {}, {}) if observing else lowered
+        self.original = original
+        self.network = network = self.lowered.network
         self.observing = observing
         self.occupancy = NOTHING_KNOWN if observing else occupancy
         self.tables: dict[str, str] = {}
-        """The name of each truth table, by its text."""
+        """The name of each truth table and constant memory, by its text."""
         self._counts: dict[str, int] = {}
         self.wires = [
             self.name(wire.source.name, "wire" if wire.source.port is None else "")
@@ -61,6 +70,12 @@ class Layout:
             name = f"v_{name}"
         count = self._counts[name] = self._counts.get(name, 0) + 1
         return name if count == 1 else f"{name}__{count}"
+
+    def constant(self, text: str, owner: str = "CONSTANT") -> str:
+        """The name of a value that is made once."""
+        if text not in self.tables:
+            self.tables[text] = self.name(owner, "TABLE")
+        return self.tables[text]
 
     def _events(self, signals: list[Signal], kind: str, word: str) -> dict[int, str]:
         wires = sorted({each.owner for each in signals if each.kind in (kind, f"{kind}_value")})
@@ -109,6 +124,19 @@ class Layout:
     def at_end(self, wire: int) -> str:
         """The wire's value, or None, as a cycle ends."""
         return "None" if wire in self.occupancy.empty_wires else self.wires[wire]
+
+    def leaves_at_end(self, wire: int) -> str:
+        value, slots = self.at_end(wire), self.lowered.wires.get(wire)
+        return f"flattened({value}, {slots})" if slots else value
+
+    def holders(self) -> list[str]:
+        """The variables that may have a memory in them."""
+        wires, boxes = self.lowered.wires, self.network.boxes
+        return [
+            *(self.wires[wire] for wire in wires),
+            *(name for n, name in self.results.items() if wires.keys() & boxes[n].outputs),
+            *(self.ghosts[ghost] for ghost in self.lowered.ghosts),
+        ]
 
     def note_put(self, wire: int) -> list[str]:
         """Statements for just after a value, or None, has been put on a wire."""

@@ -14,7 +14,7 @@ class Monitors:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._network = layout.network
-        self._texts = Expressions(layout.monitored_terms(), self._signal)
+        self._texts = Expressions(layout.monitored_terms(), self._signal, layout.constant)
 
     def _signal(self, signal: Signal) -> str:
         layout, (kind, owner, leaf) = self._layout, signal
@@ -43,7 +43,9 @@ class Monitors:
         widths = self._network.wires[owner].type.widths
         if kind in ("put", "take", "full"):
             return "0" if value == "None" else f"({value} is not None)"
-        absent = "0" if widths[leaf] else "''"
+        absent, slots = "0" if widths[leaf] else "''", layout.lowered.wires.get(owner)
+        if slots and isinstance(memory := slots[leaf], range):
+            absent = layout.constant(f"[0] * {len(memory)}")
         if value == "None":
             return absent
         if len(widths) == 1:
@@ -53,6 +55,10 @@ class Monitors:
     def evaluation(self) -> list[str]:
         """What every other statement here depends on."""
         return self._texts.lines
+
+    def writes(self) -> list[str]:
+        """Those to the ghosts' memories, which come after all else."""
+        return self._texts.writes
 
     def is_final(self) -> str:
         return " or ".join(self._texts[final.term] for final in self._network.finals)

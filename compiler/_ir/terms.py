@@ -34,6 +34,7 @@ Op = Literal[
     "const", "var", "choice", "not", "and", "or", "xor", "add", "sub", "mul", "udiv", "urem",
     "shl", "lshr", "ashr", "eq", "ult", "slt", "ite", "slice", "zext", "sext", "concat",
     "text", "join", "show",
+    "read", "table", "items", "contents",  # Only for those who ask: see `memories.py`.
 ]  # fmt: skip
 
 _PYTHON_OPERATORS: dict[str, Callable[[int, int], int]] = {

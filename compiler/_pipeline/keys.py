@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Generic, TypeVar
 
 from .._ir.machine import Candidate, Machine, Occupancy, Sharing
+from .._ir.memories import Lowered, Memories
 from .._ir.network import Network
 from .._ir.properties import Check, Fairness
 
@@ -29,7 +30,7 @@ FAIRNESS: Key[Fairness] = Key("fairness", default="strong")
 STARVABLE: Key[frozenset[tuple[int, int]]] = Key("starvable", default=frozenset())
 """Rules, by box and position, that are treated as `unfair`."""
 ANALYSES: Key[bool] = Key("analyses", default=True)
-"""False makes analyze-occupancy and share-registers prove nothing, and slice-cone keep all."""
+"""False makes the passes that only optimise, such as analyze-occupancy, find nothing."""
 OBSERVING: Key[bool] = Key("observing", default=False)
 """True makes the simulator start from any state, and report all that happens in each cycle."""
 EVERY_RULE: Key[bool] = Key("every-rule", default=False)
@@ -37,6 +38,8 @@ EVERY_RULE: Key[bool] = Key("every-rule", default=False)
 
 OCCUPANCY: Key[Occupancy] = Key("occupancy")
 SHARING: Key[Sharing] = Key("sharing")
+MEMORIES: Key[Memories] = Key("memories")
+LOWERED: Key[Lowered] = Key("lowered")
 PROGRAM_MACHINE: Key[Machine] = Key("program-machine")
 """The program alone, with every signal and no goals."""
 MONITORED_MACHINE: Key[Machine] = Key("monitored-machine")

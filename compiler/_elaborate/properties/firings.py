@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ..._ir.graph import Graph
@@ -15,10 +15,17 @@ from ..._ir.terms import Term, ordered
 class Firings:
     """A blocked box has produced its results before it writes them, so no wire shows them yet.
 
-    They come from the rule that it chose.
+    They come from the rule that it chose. `known` has the leaves that it takes from some wires.
     """
 
-    def __init__(self, graph: Graph, position: int, box: Box) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        position: int,
+        box: Box,
+        known: Mapping[int, Sequence[Term]] | None = None,
+    ) -> None:
+        self._known = known or {}
         self.graph = graph
         self.box = box
         self._position = position
@@ -51,6 +58,8 @@ class Firings:
         return [*chosen, undecided]
 
     def _leaf(self, port: int, leaf: int) -> Term:
+        if known := self._known.get(self.box.inputs[port]):
+            return known[leaf]
         width = self.box.behaviour.inputs[port].type.widths[leaf]
         return self.graph.var(Signal("take_value", self.box.inputs[port], leaf), width)
 

@@ -5,6 +5,7 @@ No signal shows these while the box is blocked. As ghosts they need nothing new 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from ..._ir.graph import Graph
@@ -37,19 +38,32 @@ class Mirrors:
         graph, wire, ghost = self._graph, self._wires[position], self._first + len(self.ghosts)
         owner, port, name = wire.source
         assert port is not None
-        box = self._firings.setdefault(owner, Firings(graph, owner, self._boxes[owner]))
-        written, results = box.of_any_rule(port)
         type_: Type = wire.type if kind == "state" else TupleType((BOOL, wire.type))
         widths = enumerate(type_.widths)
         before = tuple([graph.var(Signal("ghost", ghost, leaf), width) for leaf, width in widths])
         if kind == "held":
-            results = (written, *[graph.masked(written, leaf) for leaf in results])
-        after = [graph.ite(box.fired(), new, old) for new, old in zip(results, before, strict=True)]
-        if kind == "held":
             name, initial = f"held({name})", (0,) * len(before)
-            after = [graph.masked(box.blocked(), leaf) for leaf in after]
+            after = self._held(owner, port, before)
         else:
             name, initial = wire.target.name, wire.initial or ()
+            after = self._state(owner, port, before)
         self.ghosts.append(Ghost(name, type_, initial, tuple(after), NO_FAULT, wire.span))
         self.mirrors.append(Mirror(kind, ghost, position))
         return self._made.setdefault((kind, position), (before, tuple(after)))
+
+    def _held(self, owner: int, port: int, before: Sequence[Term]) -> Sequence[Term]:
+        graph = self._graph
+        box = self._firings.setdefault(owner, Firings(graph, owner, self._boxes[owner]))
+        written, leaves = box.of_any_rule(port)
+        results = written, *[graph.masked(written, leaf) for leaf in leaves]
+        after = [graph.ite(box.fired(), new, old) for new, old in zip(results, before, strict=True)]
+        return [graph.masked(box.blocked(), leaf) for leaf in after]
+
+    def _state(self, owner: int, port: int, before: Sequence[Term]) -> Sequence[Term]:
+        """It follows from its own leaves and not the wire's, so a memory needs no copying."""
+        graph, box, after = self._graph, self._boxes[owner], before
+        firings = Firings(graph, owner, box, {box.outputs[port]: before})
+        for number, rule in reversed(list(enumerate(box.behaviour.rules))):
+            chosen, leaves = firings.chosen(number), firings.results(rule, [port])[port].leaves
+            after = [graph.ite(chosen, new, old) for new, old in zip(leaves, after, strict=True)]
+        return after

@@ -1,0 +1,1 @@
+"""Passes that treat long vectors as memories."""
