@@ -14,5 +14,6 @@ def humec_backends() -> list[Lazy]:
         Lazy("aiger", "humec.backends.aiger:AigerBackend"),
         Lazy("boogie", "humec.backends.boogie:BoogieBackend"),
         Lazy("graphviz", "humec.backends.graphviz:GraphvizBackend"),
+        Lazy("c", "humec.backends.c:CBackend"),
         Lazy("python", "humec.backends.python:PythonBackend"),
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ._design.loaded import LoadedDesign
 from ._design.options import FilePaths, load_options
@@ -96,19 +96,23 @@ def simulate(
     *,
     cycles: int | None = None,
     seed: int = 0,
+    simulator: Literal["c", "python"] | None = None,
 ) -> Simulation:
     """Feed each input stream its values, and collect each output stream's.
 
     A value is an int, a bool, a str or a tuple. A `data` value is its constructor's name, or a
     tuple that starts with it. A record comes out as a named tuple, and may go in as a mapping.
-    Without `cycles`, a program that never stops never returns.
+    Without `cycles`, a program that never stops never returns. A long run goes on in C if there is
+    a compiler, unless `simulator` names one.
     """
-    from ._simulate.simulator import load_module
+    from ._simulate.switching import simulate_values
 
     if not isinstance(inputs or {}, Mapping) or (cycles or 0) < 0:
         raise UsageError("`inputs` maps stream names to values, and `cycles` is at least 0")
+    if simulator not in (None, "c", "python"):
+        raise UsageError(f"`simulator` is 'c', 'python' or None, not {simulator!r}")
     try:
-        return Simulation(*load_module(design._loaded)["run"](inputs or {}, cycles, seed))
+        return Simulation(*simulate_values(design._loaded, inputs or {}, cycles, seed, simulator))
     except ValueError as error:
         raise UsageError(str(error)) from None
 

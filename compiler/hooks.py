@@ -30,7 +30,7 @@ from ._pipeline.keys import (
 )
 from ._source.diagnostic import did_you_mean, plural
 from ._tools.budget import Budget, LimitReached
-from ._tools.tool import Tool, ToolError
+from ._tools.tool import C_COMPILER, Tool, ToolError
 from ._tools.workspace import Finished, Workspace, first_line
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "ASSUMING_MACHINE",
     "CANDIDATES",
     "CHECKS",
+    "C_COMPILER",
     "FAIRNESS",
     "MACHINE",
     "MEMORIES",

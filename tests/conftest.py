@@ -12,16 +12,17 @@ from support.tools import assert_nothing_left
 # As `main` sets it. Otherwise a file's speed depends on whether a test has called that yet.
 gc.set_threshold(200_000, 50, 100)
 
-WITH_TCC = [Path(__file__).with_name(name) for name in ("compiler", "end_to_end")]
+WITH_TCC = [Path(__file__).parent / name for name in ("compiler", "end_to_end", "backends/c")]
 
 
 @pytest.fixture(scope="session")
 def quick_compiler(tmp_path_factory):
-    """A folder with a `cc` that hands an unoptimised pan to TinyCC, if that is installed."""
+    """A folder with a `cc` that hands an unoptimised pan, or a simulator, to TinyCC if it can."""
     folder, tcc, cc = tmp_path_factory.mktemp("cc"), shutil.which("tcc"), shutil.which("cc")
     if tcc and cc:
         (folder / "cc").write_text(
-            f'#!/bin/sh\ncase "$*" in -O0*pan.c) exec {shlex.quote(tcc)} "$@";; esac\n'
+            f'#!/bin/sh\ncase "$*" in -O0*pan.c|*simulator.c)\n'
+            f'exec {shlex.quote(tcc)} "$@";; esac\n'
             f'exec {shlex.quote(cc)} "$@"\n'
         )
         (folder / "cc").chmod(0o755)

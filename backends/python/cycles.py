@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from itertools import groupby
 
+from humec._runtime.driver import FLUSH_EVERY
+
 from .boxes import BoxSteps, when
 from .expressions import comment, indented, leaf_text, packed, tuple_of
 from .layout import Layout
 from .monitors import Monitors
-
-_FLUSH_EVERY = 1024
 
 
 def simulate_function(layout: Layout) -> list[str]:
@@ -24,7 +24,7 @@ def simulate_function(layout: Layout) -> list[str]:
         *_outputs(layout),
         *_ending(layout),
         *_idling(layout),
-        f"if not cycle % {_FLUSH_EVERY}:",
+        f"if not cycle % {FLUSH_EVERY}:",
         "    flush()",
     ]
     loop = ["for cycle in count(1) if cycles is None else range(1, cycles + 1):", *indented(cycle)]
@@ -178,7 +178,8 @@ def _idling(layout: Layout) -> list[str]:
         return []
     # What remembers a free variable might never repeat.
     history = [] if layout.frees else [*layout.ghosts, *layout.pasts]
-    names, holders = [*layout.wires, *layout.results.values(), *history], set(layout.holders())
+    wires = map(layout.at_end, range(len(layout.wires)))
+    names, holders = [*wires, *layout.results.values(), *history], set(layout.holders())
     state = tuple_of(f"digests({name})" if name in holders else name for name in names)
     lines = [f"{name} = with_digests({name})" for name in names if name in holders]
     lines += when([f"idle.is_final(moved, {state})"], ["return Ending('finished', cycle)"])

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from textwrap import wrap
 
 from humec import _runtime
+from humec._ir.network import Network
 from humec._ir.shapes import shape_of
 from humec._ir.types import Type
 from humec._runtime.batches import Circuit
@@ -85,8 +86,18 @@ def _embedded_runtime(extra: list[str]) -> tuple[str, list[str]]:
     return "\n".join(imports), bodies
 
 
+def fault_places(network: Network) -> list[tuple[str, str]]:
+    """The message of each run-time error, and its file, line and column."""
+    places = []
+    for message, span in network.fault_sites:
+        line, column = network.source.position(span.start)
+        file = PurePath(network.source.locate(span.start)[0].name).name
+        places.append((message, f"{file}:{line}:{column}"))
+    return places
+
+
 def _program(layout: Layout, circuit: Circuit | None) -> list[str]:
-    network, source = layout.original, layout.network.source
+    network = layout.original
     names: dict[tuple[Type, str], str] = {}
     lines = ["# ---- The program's types, streams and wires.", ""]
     shapes = []
@@ -96,11 +107,6 @@ def _program(layout: Layout, circuit: Circuit | None) -> list[str]:
             names[key] = f"TYPE_{len(names) + 1}"
             lines.append(f"{names[key]} = {_shape_text(shape_of(wire.type))}")
         shapes.append(names[key])
-    sites = []
-    for site in network.fault_sites:
-        line, column = source.position(site.span.start)
-        file = PurePath(source.locate(site.span.start)[0].name).name
-        sites.append(repr((site.message, f"{file}:{line}:{column}")))
     fields = {
         "streams": [
             f"StreamInfo({each.name!r}, {each.is_input}, {each.path!r}, {shapes[each.wire]})"
@@ -110,7 +116,7 @@ def _program(layout: Layout, circuit: Circuit | None) -> list[str]:
             f"({wire.source.name!r}, {wire.target.name!r}, {shape})"
             for wire, shape in zip(network.wires, shapes, strict=True)
         ],
-        "sites": sites,
+        "sites": [*map(repr, fault_places(network))],
     }
     lines += ["PROGRAM = Program(", "    simulate,"]
     for field, items in fields.items():

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from humec._ir.network import Network
 from humec._ir.properties import Condition, Signal
 from humec._ir.reads import Part, fallible_parts, signals_read
 from humec._ir.terms import FALSE
 
 from .expressions import Expressions, indented, tuple_of
 from .layout import Layout
+
+
+def needs_assumptions(network: Network, part: Part) -> bool:
+    """Random values may break an assumption. What reads them means nothing from then on."""
+    if not network.frees:
+        return False
+    condition = part if isinstance(part, Condition) else Condition(FALSE, part.fault, part.span)
+    return any(each.kind == "free" for each in signals_read(network, [condition]))
 
 
 class Monitors:
@@ -84,11 +93,7 @@ class Monitors:
         return lines
 
     def _if_assumed(self, part: Part, lines: list[str]) -> list[str]:
-        """Random values may break an assumption. What reads them means nothing from then on."""
-        if not self._network.frees:
-            return lines
-        condition = part if isinstance(part, Condition) else Condition(FALSE, part.fault, part.span)
-        if all(each.kind != "free" for each in signals_read(self._network, [condition])):
+        if not needs_assumptions(self._network, part):
             return lines
         # A run cannot tell whether it meets a formula.
         has_formula = any(each.formula for each in self._network.assumptions)

@@ -36,11 +36,8 @@ def has_choice(behaviour: Behaviour) -> bool:
     )
 
 
-def truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:
-    """Nested tuples that give the results for each leaf of input, if the rules cover them all.
-
-    A lone output's result is bare, unless `always_tuples` is set.
-    """
+def truth_rules(behaviour: Behaviour) -> list[Rule] | None:
+    """The rule for each input, in ascending order, if the box is a small and complete table."""
     widths = [width for port in behaviour.inputs for width in port.type.widths]
     rules = behaviour.rules
     if len(rules) < 2 or not behaviour.outputs or not 0 < sum(widths) <= _MAX_BITS:
@@ -48,21 +45,31 @@ def truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:
     size = 1 << sum(widths)
     if size > _MAX_ENTRIES_PER_RULE * len(rules) or not all(map(_is_plain, rules)):
         return None
-    entries: dict[tuple[int, ...], str] = {}
+    entries: dict[tuple[int, ...], Rule] = {}
     for rule in rules:
-        values = [packed([str(leaf.value) for leaf in each.leaves]) for each in rule.results]
-        entry = tuple_of(values) if always_tuples else packed(values)
         constants = [constant for pattern in rule.patterns for constant in pattern.constants]
         fitting = [
             range(1 << width) if constant is None else [constant]
             for constant, width in zip(constants, widths, strict=True)
         ]
         for key in product(*fitting):
-            entries.setdefault(key, entry)
-    if len(entries) < size:
+            entries.setdefault(key, rule)
+    return [entries[key] for key in sorted(entries)] if len(entries) == size else None
+
+
+def truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:
+    """Nested tuples that give the results for each leaf of input, if the rules cover them all.
+
+    A lone output's result is bare, unless `always_tuples` is set.
+    """
+    rules = truth_rules(behaviour)
+    if rules is None:
         return None
-    rows = [entries[key] for key in sorted(entries)]
-    for width in reversed(widths):
+    rows = []
+    for rule in rules:
+        values = [packed([str(leaf.value) for leaf in each.leaves]) for each in rule.results]
+        rows.append(tuple_of(values) if always_tuples else packed(values))
+    for width in reversed([width for port in behaviour.inputs for width in port.type.widths]):
         step = 1 << width
         rows = [tuple_of(rows[start : start + step]) for start in range(0, len(rows), step)]
     return rows[0]

@@ -19,6 +19,7 @@ from .._runtime.process import stopping_on_failure
 from .._runtime.streams import Files
 from .._runtime.values import spell, to_python
 from .._simulate.simulator import Frame, Recorder, Stepper, initial_state, load_program
+from .._simulate.switching import fastest
 from .._source.diagnostic import Label, UsageError
 from .._source.render import Styled, printable, render_labels
 from .._traces.trace import FrameNamer
@@ -31,6 +32,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trace", action="store_true", help="log each cycle's firings on standard error"
     )
+    parser.add_argument(
+        "--simulator",
+        choices=("c", "python"),
+        help="default: Python, and C once the run proves long, if there is a compiler",
+    )
     parser.add_argument("--vcd", metavar="OUT", help="write the run as a waveform")
     parser.add_argument(
         "--replay", metavar="TRACE.json", help="play a trace, or a report from `verify --json`"
@@ -42,6 +48,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace, registry: Registry) -> int:
     if arguments.only is not None and arguments.replay is None:
         raise UsageError("--only picks a trace from a report, so it needs --replay")
+    needs_python = arguments.trace or arguments.vcd is not None or arguments.replay is not None
+    if arguments.simulator == "c" and needs_python:
+        raise UsageError("--trace, --vcd and --replay need the Python simulator, not --simulator c")
     return (_simulate if arguments.replay is None else _replay)(arguments, registry)
 
 
@@ -50,7 +59,10 @@ def _simulate(arguments: Namespace, registry: Registry) -> int:
     design.require_network("`run`")
     show_diagnostics(design.warnings)
     is_watched = arguments.trace or arguments.vcd is not None
-    program = load_program(design, observing=is_watched)
+    if is_watched:
+        program = load_program(design, observing=True)
+    else:
+        program = fastest(design, arguments.seed, arguments.simulator)
     _require_safe_files(design, program.streams, arguments)
     with _watching(design.network, arguments) as watch:
         if is_watched:

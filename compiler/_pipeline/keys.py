@@ -33,6 +33,8 @@ ANALYSES: Key[bool] = Key("analyses", default=True)
 """False makes the passes that only optimise, such as analyze-occupancy, find nothing."""
 OBSERVING: Key[bool] = Key("observing", default=False)
 """True makes the simulator start from any state, and report all that happens in each cycle."""
+AS_LIBRARY: Key[bool] = Key("as-library", default=False)
+"""True makes the C simulator one that humec loads and drives, rather than a command."""
 EVERY_RULE: Key[bool] = Key("every-rule", default=False)
 """True gives every box `chosen` signals, and not only a `fair` one."""
 

@@ -15,6 +15,9 @@ from .process import reason, stopping_on_failure, take_standard_streams, unwindi
 from .streams import Files, standard_writer
 from .values import Shape, Value, from_python, spell, to_python
 
+FLUSH_EVERY = 1024
+"""A simulator calls `flush` at the end of each cycle whose number is a multiple of this."""
+
 
 class World(NamedTuple):
     """All that a program's cycles need from outside. Readers and writers go by stream name."""
@@ -27,6 +30,8 @@ class World(NamedTuple):
     flush: Callable[[], object] = lambda: None
     draw: Callable[[int, int, int], int] = lambda variable, leaf, width: 0
     """The bits for one leaf of a free variable."""
+    files: Files | None = None
+    """What is behind the readers and writers, if they are on files."""
 
 
 class Fault(Exception):
@@ -98,7 +103,7 @@ def seeded_chooser(seed: int) -> Callable[[int, list[int]], int]:
 
 def seeded_bits(seed: int) -> Callable[[int, int, int], int]:
     """Apart from the choices of boxes, so that a free variable changes no output."""
-    draw = Random(f"free {seed}").random
+    draw = Random(abs(seed) << 32 | int.from_bytes(b"free")).random
 
     def bits(_variable: int, _leaf: int, width: int) -> int:
         return sum(int(draw() * 2**32) << low for low in range(0, width, 32)) % (1 << width)
@@ -144,11 +149,11 @@ def run_on_files(program: Program, cycles: int | None, seed: int) -> Ending:
             # Inputs first, so that a missing one leaves every output alone.
             readers = files.readers(program.streams)
             writers, choose = files.writers(program.streams), seeded_chooser(seed)
-            world = World(readers, writers, choose, log, files.flush, seeded_bits(seed))
+            world = World(readers, writers, choose, log, files.flush, seeded_bits(seed), files)
             with files.running():
                 if program.printed:
                     standard_writer("std_out")(program.printed)
-                done = _run_batches(program, files, cycles)
+                done = run_batches(program, files, cycles)
                 ending = program.simulate(world, cycles and cycles - done)
     except BrokenPipeError:
         raise
@@ -157,13 +162,20 @@ def run_on_files(program: Program, cycles: int | None, seed: int) -> Ending:
     return ending._replace(cycle=done + ending.cycle)
 
 
-def _run_batches(program: Program, files: Files, cycles: int | None) -> int:
+def run_batches(
+    program: Program,
+    files: Files,
+    cycles: int | None,
+    goes_on: Callable[[int], bool] = lambda done: True,
+) -> int:
     """Run as many of the first cycles as can be run in batches, and say how many."""
     if program.circuit is None or cycles == 0:
         return 0
     output, input_ = sorted(program.streams, key=lambda stream: stream.is_input)
     batches = Batches(program.circuit, files.destination(output), cycles)
-    files.source(input_).read_batches(batches.run, batches.size)
+    files.source(input_).read_batches(
+        lambda text: goes_on(batches.cycles) and batches.run(text), batches.size
+    )
     return batches.cycles
 
 

@@ -15,6 +15,7 @@ LEXEME = re.compile(rf"""'""'|{_CHARACTER}|[^\s,;"()\[\]{{}}<>\ufeff]+|[,;"()\[\
 PUNCTUATION_TO_SPACES = bytes.maketrans(b",;()[]{}<>", b" " * 10)
 _TO_ROUND_BRACKETS = bytes.maketrans(b"[{<]}>", b"((()))")
 _NOT_PUNCTUATION = f"{ascii_letters}{digits}-+_ \r\n".encode()
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}<>\n"))
 _THOUSANDS = re.compile(rb"[0-9] [0-9]{3}")
 _SEP_DIRECTIVE = re.compile(r'"?sep=([,;\t ])"?[\s,;]*', re.IGNORECASE)
 _WITH_COMMA = re.compile(r"[-−+]?[0-9.]+,[0-9][0-9,.]*")
@@ -67,6 +68,18 @@ class Rows:
         self._literals, self._cell = 0, 1
         self._empty: list[int] = []
         """The first and the latest of the empty cells since the last literal."""
+
+    def are_plain(self, lines: bytes) -> bool:
+        """Whether `split` would find nothing unusual in these next lines, and need not see them."""
+        is_wary = self._declares_cells or self._is_after_empty_row or self._is_begun or self._depth
+        if is_wary or self.count < 2 or not is_plain(lines):
+            return False
+        if not any(bracket in lines for bracket in b"([{<"):
+            return True
+        outlines = lines.translate(_TO_ROUND_BRACKETS, _NOT_BRACKETS).split(b"\n")
+        return all(each.count(b"(") == each.count(b")") for each in set(outlines)) and not (
+            self._is_signed and re.search(rb"\([0-9]+\)", lines)
+        )
 
     def split(self, piece: str, ends_row: bool) -> list[str]:
         """A long line may come in pieces, each cut between two literals."""

@@ -2,52 +2,28 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain
-from operator import getitem
+from operator import getitem, length_hint
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
 from .paths import DEVICES, StreamError, StreamInfo, file_identity
 from .process import reason
-from .rows import LEXEME, TOKEN, Rows
+from .rows import LEXEME, PUNCTUATION_TO_SPACES, TOKEN, Rows
 from .values import BadValue, Shape, Value, leaf_shapes, parse_leaf, quoted, read_value, stream_text
 
 PIECE = 1 << 16
 """A longer line is read in pieces of this many characters."""
 REMEMBERED_LITERALS = 1 << 16
 LONGEST_REMEMBERED = 99
-
-
-class _NotifyingReader(io.RawIOBase):
-    """A file that calls `before_read` whenever reading may have to wait."""
-
-    def __init__(self, file: Any, before_read: Callable[[], None]) -> None:
-        self._file = file
-        self._before_read = before_read
-        self._ended = False
-        self.unread = b""
-
-    def readable(self) -> bool:
-        return True
-
-    def fetch(self, size: int) -> bytes:
-        self._before_read()
-        data: bytes = b"" if self._ended else self._file.read1(size)
-        self._ended = not data
-        return data
-
-    def readinto(self, buffer: Any) -> int:
-        size = len(buffer)
-        data, self.unread = self.unread[:size] or self.fetch(size), self.unread[size:]
-        buffer[: len(data)] = data
-        return len(data)
 
 
 class _Literals(dict[str, int]):
@@ -64,32 +40,83 @@ class _Literals(dict[str, int]):
 
 
 class InputText:
-    """One file's text, which all the streams on it take turns to read."""
+    """One file's text, which all the streams on it take turns to read.
 
-    def __init__(self, name: str, raw: _NotifyingReader, shapes: Sequence[Shape]) -> None:
+    It calls `before_read` whenever reading may have to wait.
+    """
+
+    def __init__(
+        self, name: str, file: Any, before_read: Callable[[], None], shapes: Sequence[Shape]
+    ) -> None:
         self._name = name
-        self._raw = raw
-        self._file = io.TextIOWrapper(io.BufferedReader(raw), "utf-8-sig", errors="replace")
+        self._file, self._before_read = file, before_read
+        self._unread, self._has_ended = b"", False
+        utf8 = codecs.getincrementaldecoder("utf-8-sig")("replace")
+        self._decoder = io.IncrementalNewlineDecoder(utf8, translate=True)
+        self._hold("")
         self._line = 1
         self._line_ended = False
         self._piece, self._position = "", 0
         self._rows = Rows(shapes)
-        has_char_stream = any(shape.kind == "char" for shape in shapes)
+        self._char_streams = [shape.kind == "char" for shape in shapes]
+        self._literals: Iterator[str] = iter(())
+        """What is left of the latest line."""
         self._tokens = (
-            self._single_tokens() if has_char_stream else chain.from_iterable(self._lines())
+            self._single_tokens() if any(self._char_streams) else chain.from_iterable(self._lines())
         )
+
+    def _hold(self, text: str) -> None:
+        self._text, self._at_hand = text, io.StringIO(text)
+        self._next_loan = 0
+
+    def _fetch(self, size: int) -> bytes:
+        self._before_read()
+        data: bytes = b"" if self._has_ended else self._file.read1(size)
+        self._has_ended = not data
+        return data
+
+    def spare(self) -> int:
+        """How many characters can be read without waiting."""
+        return len(self._text) - self._at_hand.tell()
+
+    def lend(self) -> bytes:
+        """Between two values: text at hand with nothing unusual in it, for a quicker reader.
+
+        Call `take_back` before reading on.
+        """
+        start = self._at_hand.tell()
+        if all(self._char_streams):
+            return self._text[start:].encode()
+        is_between_lines = self._line_ended and not length_hint(self._literals)
+        if any(self._char_streams) or not is_between_lines or start < self._next_loan:
+            return b""
+        for size in (PIECE, PIECE // 16):
+            lines = self._text[start : self._text.rfind("\n", start, start + size) + 1].encode()
+            if lines and self._rows.are_plain(lines):
+                return lines
+        self._next_loan = start + PIECE // 32
+        return b""
+
+    def take_back(self, lent: bytes, used: int) -> None:
+        """The other reader has read so many bytes, and stopped after a value."""
+        end = used if all(self._char_streams) else lent.rfind(b"\n", 0, used) + 1
+        if end:
+            self._at_hand.seek(self._at_hand.tell() + len(lent[:end].decode()))
+            self._line += self._line_ended + lent.count(b"\n", 0, end - 1)
+            self._line_ended = lent[end - 1 : end] == b"\n"
+        for _ in lent[end:used].translate(PUNCTUATION_TO_SPACES).split():
+            next(self._tokens)
 
     def read_batches(self, take: Callable[[bytes], bool], size: int) -> None:
         """Before any other reading, offer `take` the lines at hand, until it refuses some."""
-        raw = self._raw
         while True:
             with self._reading():
-                raw.unread += raw.fetch(size)
-            lines = raw.unread[: raw.unread.rfind(b"\n") + 1]
+                self._unread += self._fetch(size)
+            lines = self._unread[: self._unread.rfind(b"\n") + 1]
             has_lone_return = b"\r" in lines.replace(b"\r\n", b"")
             if not lines or has_lone_return or not take(lines):
                 return
-            raw.unread = raw.unread[len(lines) :]
+            self._unread = self._unread[len(lines) :]
             self._line += lines.count(b"\n") - 1 + self._line_ended
             self._line_ended = True
             self._rows.count += sum(bool(line.strip()) for line in lines.split(b"\n", 2))
@@ -104,13 +131,19 @@ class InputText:
             raise StreamError(f"cannot go on with {self._name}: {reason(error)}") from None
 
     def _read(self, limit: int) -> str:
-        piece = self._file.readline(limit)
+        piece = self._at_hand.readline(limit)
+        while piece[-1:] != "\n" and len(piece) < limit:
+            data, self._unread = self._unread or self._fetch(PIECE), b""
+            self._hold(self._decoder.decode(data, final=not data))
+            piece += self._at_hand.readline(limit - len(piece))
+            if not data:
+                break
         if piece:
             self._line += self._line_ended
             self._line_ended = piece[-1] == "\n"
         return piece
 
-    def _lines(self) -> Iterator[list[str]]:
+    def _lines(self) -> Iterator[Iterable[str]]:
         carried, split = "", self._rows.split
         while piece := self._read(PIECE):
             is_cut = not self._line_ended and len(piece) == PIECE
@@ -119,7 +152,8 @@ class InputText:
                 ends = LEXEME.finditer(piece)
                 start = next((each.start() for each in ends if each.end() > len(piece) - 8), 0)
                 piece, carried = piece[: start or None], piece[start or len(piece) :]
-            yield split(piece, not is_cut)
+            self._literals = iter(split(piece, not is_cut))
+            yield self._literals
         yield split(carried, True)
 
     def _single_tokens(self) -> Iterator[str]:
@@ -209,7 +243,7 @@ class Files(ExitStack):
                 is_standard = stream.path == "std_in"
                 file = sys.stdin.buffer if is_standard else self._open(stream, "rb")
                 name = "standard input" if is_standard else stream.path
-                self._inputs[key] = InputText(name, _NotifyingReader(file, self.flush), shapes[key])
+                self._inputs[key] = InputText(name, file, self.flush, shapes[key])
             readers[stream.name] = partial(next, self._inputs[key].values(stream), None)
         return readers
 

@@ -13,7 +13,7 @@ from .._ir.reads import failing_parts, fallible_parts
 from .._ir.terms import evaluate, ordered
 from .._pipeline.keys import ANALYSES, OBSERVING
 from .._runtime.driver import Program, World
-from .._runtime.values import Value, record
+from .._runtime.values import Value
 
 
 class State(NamedTuple):
@@ -91,18 +91,13 @@ def initial_state(network: Network) -> State:
     )
 
 
-def load_module(design: LoadedDesign, observing: bool = False) -> dict[str, Any]:
+def load_program(design: LoadedDesign, observing: bool = False) -> Program:
     compilation = design.compilation
     if observing:
         compilation = compilation.given(ANALYSES, False).given(OBSERVING, True)
     namespace: dict[str, Any] = {"__name__": "simulator"}
     exec(compile(design.emit_from("python", compilation), "<simulator>", "exec"), namespace)
-    namespace["record"] = record  # `pickle` can import this one, and not the module's own copy.
-    return namespace
-
-
-def load_program(design: LoadedDesign, observing: bool = False) -> Program:
-    program: Program = load_module(design, observing)["PROGRAM"]
+    program: Program = namespace["PROGRAM"]
     return program
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -30,6 +32,20 @@ class Tool(NamedTuple):
     install: str
     find: Callable[[], str | None]
     version_arguments: tuple[str, ...] | Callable[[str], str | None]
+
+
+def _find_compiler() -> str | None:
+    found = filter(None, map(shutil.which, ("cc", "gcc", "clang")))
+    return next(map(os.path.abspath, found), None)
+
+
+C_COMPILER = Tool(
+    "cc",
+    "makes long simulations fast",
+    "xcode-select --install" if sys.platform == "darwin" else "sudo apt-get install gcc libc6-dev",
+    _find_compiler,
+    ("--version",),
+)
 
 
 def require_posix(action: str) -> None:

@@ -144,19 +144,7 @@ class Workspace:
                 tail.append(line)
             on_line(line)
 
-        settings = {**(environment or {}), "TMPDIR": str(self.folder), "LC_ALL": "C"}
-        try:
-            process = Popen(
-                command,
-                cwd=self.folder,
-                env={**os.environ, **settings},
-                stdin=DEVNULL,
-                stdout=PIPE,
-                stderr=STDOUT,
-                process_group=self._group,
-            )
-        except OSError as error:
-            raise ToolError(f"cannot run {self.folder / command[0]}: {error.strerror}") from None
+        process = self._launch(command, PIPE, environment)
         with process:
             try:
                 self._follow(process, _Monitor(name, self._group, budget, may_stall).check, take)
@@ -166,6 +154,23 @@ class Workspace:
                 self._start_group()
                 raise
         return Finished(name, process.returncode, tuple(tail))
+
+    def _launch(
+        self, command: Sequence[str], output: int, environment: Mapping[str, str] | None = None
+    ) -> Popen[bytes]:
+        settings = {**(environment or {}), "TMPDIR": str(self.folder), "LC_ALL": "C"}
+        try:
+            return Popen(
+                command,
+                cwd=self.folder,
+                env={**os.environ, **settings},
+                stdin=DEVNULL,
+                stdout=output,
+                stderr=STDOUT,
+                process_group=self._group,
+            )
+        except OSError as error:
+            raise ToolError(f"cannot run {self.folder / command[0]}: {error.strerror}") from None
 
     def _follow(
         self,
@@ -219,6 +224,31 @@ class Workspace:
         if self._guard.returncode is None:
             with self._guard, suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._group, signal.SIGKILL)
+
+
+class BackgroundWorkspace(Workspace):
+    """One whose tool runs while its caller does other work."""
+
+    _process: Popen[bytes] | None = None
+
+    def start(self, command: Sequence[str]) -> None:
+        self._name = Path(command[0]).name
+        self.write("output", "")
+        with (self.folder / "output").open("wb") as output:
+            self._process = self._launch(command, output.fileno())
+
+    def finished(self, *, waits: bool) -> Finished | None:
+        assert self._process
+        if (status := self._process.wait() if waits else self._process.poll()) is None:
+            return None
+        lines = (self.folder / "output").read_text(errors="replace").splitlines()
+        return Finished(self._name, status, tuple(filter(None, lines))[-6:])
+
+    def __exit__(self, *_: object) -> None:
+        super().__exit__()
+        if self._process:
+            self._process.kill()  # In case it has left the group.
+            self._process.wait()
 
 
 def first_line(command: Sequence[str]) -> str | None:

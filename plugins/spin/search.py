@@ -11,7 +11,7 @@ from humec.hooks import Answer, Budget, LimitReached, ToolError, Workspace
 from humec.targets.promela import CHOICE_TAG
 
 from .pan_output import Ending, Mode, PanOutput
-from .tools import find_compiler, find_spin
+from .tools import compiler_tool, find_spin
 from .trail import TrailReader
 
 _MODEL = "m.pml"
@@ -67,7 +67,7 @@ class _Pan:
     def __init__(
         self, workspace: Workspace, mode: Mode, budget: Budget, report: Callable[[str], None]
     ) -> None:
-        spin, compiler = find_spin(), find_compiler()
+        spin, compiler = find_spin(), compiler_tool().find()
         if spin is None or compiler is None:
             raise ToolError("SPIN or the C compiler is missing; see `humec doctor`")
         self._spin, self._compiler = spin, compiler

@@ -7,7 +7,7 @@ import shutil
 import sys
 from functools import cache
 
-from humec.hooks import Tool, first_line
+from humec.hooks import C_COMPILER, Tool, first_line
 
 _ON_MAC = sys.platform == "darwin"
 
@@ -23,18 +23,12 @@ def spin_tool() -> Tool:
 
 
 def compiler_tool() -> Tool:
-    install = "xcode-select --install" if _ON_MAC else "sudo apt-get install gcc libc6-dev"
-    return Tool("cc", "compiles SPIN's verifier", install, find_compiler, ("--version",))
+    return C_COMPILER._replace(purpose="compiles SPIN's verifier")
 
 
 def find_spin() -> str | None:
     """The first real SPIN on the PATH, even behind another program of that name."""
     return next((path for path in _programs_called_spin() if _is_spin(path)), None)
-
-
-def find_compiler() -> str | None:
-    found = filter(None, map(shutil.which, ("cc", "gcc", "clang")))
-    return next(map(os.path.abspath, found), None)
 
 
 def _programs_called_spin() -> list[str]:

@@ -282,6 +282,23 @@ def _with_environment(rng, program):
     return program._replace(assumptions=tuple(assumptions), checks=tuple(checks))
 
 
+def random_program_to_run(seed):
+    """One of any size, with few checks, as most random ones would end a run at once."""
+    rng = random.Random(seed)
+    while True:
+        with suppress(Undecided):
+            serial = count()
+            program = control_network(rng) if seed % 2 else data_network(rng, serial, True)
+            program, writer = _furnish(rng, serial, program, depth=2)
+            if rng.random() < 0.15 and not seed % 2:
+                program = _with_contracts(writer, program)
+            kept = program.checks
+            if rng.random() < 0.3:
+                program = _with_environment(rng, program)
+            checks = [*program.checks[len(kept) :], *(_safety_check(writer) for _ in range(3))]
+            return program._replace(checks=(*kept, *(c for c in checks if rng.random() < 0.15)))
+
+
 def random_program_in_environment(seed):
     """One with free variables, assumptions and checkers, and with no wide input."""
     rng = random.Random(seed)

@@ -12,6 +12,7 @@ from trust.fuzz import FUZZERS, fuzz
 from trust.harpo.soak import soak_harpo
 from trust.laws import LAWS, try_laws_on_seed
 from trust.model import FAIRNESS
+from trust.simulators import compare_simulators
 
 ENGINES = ("explicit", "abc", "induction", "spin", "spin-processes")
 VERDICTS = ("holds", "violated", "unknown")
@@ -82,6 +83,14 @@ def soak_laws(pool, first_seed, programs, engine):
     return sum(bool(each.fault) for each in trials)
 
 
+def soak_simulators(pool, first_seed, programs):
+    seeds = range(first_seed, first_seed + programs)
+    trials = _gather(pool.map(compare_simulators, seeds, (seed % 5 == 0 for seed in seeds)))
+    faults = sum(bool(each.fault) for each in trials)
+    print(f"C against Python: {len(trials)} runs of {programs} programs, {faults} faults")
+    return faults
+
+
 def soak_verdicts(pool, first_seed, wanted, engine):
     seeds, done, programs = count(first_seed), [], 0
     while len(done) < wanted:
@@ -107,12 +116,14 @@ def main():
     parser.add_argument("--verdicts", type=int, default=20_000, help="against the naive checker")
     parser.add_argument("--laws", type=int, default=60, help="programs for the metamorphic tests")
     parser.add_argument("--harpo", type=int, default=40, help="programs for the interpreter")
+    parser.add_argument("--simulators", type=int, default=200, help="programs, in C and Python")
     parser.add_argument("--mutants", type=int, default=1000, help="for each fuzzer")
     parser.add_argument("--engine", choices=ENGINES, help="the one engine to use, if not a mix")
     options = parser.parse_args()
     parts = [
         (soak_parsers, options.mutants),
         (soak_harpo, options.harpo),
+        (soak_simulators, options.simulators),
         (soak_laws, options.laws, options.engine),
         (soak_verdicts, options.verdicts, options.engine),
     ]

@@ -8,6 +8,7 @@ import pytest
 
 import humec
 from humec._runtime import batches, driver
+from humec._simulate import switching
 from humec.backends import python
 from support.simulation import humec_run
 
@@ -22,14 +23,14 @@ wire first (input) (f.a, f.b); wire f.z to output; {extra}"""
 @pytest.fixture
 def compare(write, monkeypatch):
     """Gives the outcome, which batches must not change, and the number of cycles batched."""
-    counts, run_batches = [], driver._run_batches
+    counts, run_batches = [], driver.run_batches
 
     def counting(*arguments):
         counts.append(run_batches(*arguments))
         return counts[-1]
 
     monkeypatch.setattr(batches, "BATCH_BYTES", 64)
-    monkeypatch.setattr(driver, "_run_batches", counting)
+    monkeypatch.setattr(switching, "run_batches", counting)
 
     def compare(source, text, *options):
         path = write(source)

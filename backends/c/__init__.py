@@ -1,0 +1,29 @@
+"""The c back end: one C99 file, which is a stand-alone simulator and can be embedded."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+from humec._hooks.components import Backend, Option
+from humec._pipeline.compilation import Context
+from humec._pipeline.keys import AS_LIBRARY, LOWERED, NETWORK, OCCUPANCY
+
+from .module import module_text
+from .storage import Storage
+from .syntax import prefix_for
+
+PREFIX = Option("prefix", "", "what the interface's names start with; by default, the file's name")
+
+
+class CBackend(Backend):
+    name = "c"
+    description = "a stand-alone simulator in C99, to embed or run"
+    suffix = ".c"
+    needs = (NETWORK, LOWERED, OCCUPANCY, AS_LIBRARY)
+    options = (PREFIX,)
+
+    def emit(self, context: Context) -> str:
+        network = context[NETWORK]
+        prefix = prefix_for(context[PREFIX], PurePath(network.source.name).stem)
+        storage = Storage(network, context[LOWERED], context[OCCUPANCY], prefix)
+        return module_text(storage, context[AS_LIBRARY])

@@ -1,0 +1,83 @@
+"""Compiling a design's C simulator, and loading it into this process."""
+
+from __future__ import annotations
+
+import _ctypes
+import ctypes
+from contextlib import ExitStack
+from ctypes import c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from typing import Self
+from weakref import WeakKeyDictionary, finalize
+
+from .._design.loaded import LoadedDesign
+from .._pipeline.keys import AS_LIBRARY
+from .._tools.tool import C_COMPILER, ToolError, require_posix
+from .._tools.workspace import BackgroundWorkspace
+
+_OPTIMISATION = (3_000_000, "-O0"), (0, "-O1")
+"""By the characters of C. More gains little, and costs more than it gains in most runs."""
+
+
+class Library:
+    """The functions of backends/c/runtime/library.c."""
+
+    def __init__(self, path: str) -> None:
+        library = ctypes.CDLL(path)
+        finalize(self, _ctypes.dlclose, library._handle).atexit = False
+
+        def function(name: str, result: type | None, *parameters: type) -> ctypes._NamedFuncPointer:
+            found = library[f"hume_{name}"]
+            found.restype, found.argtypes = result, (c_void_p, *parameters)
+            return found
+
+        self.open = function("open", c_void_p, c_size_t, c_int, c_uint64, c_int, c_int, c_void_p)
+        self.close = function("close", None)
+        self.give = function("give", None, c_int, c_char_p, c_size_t, c_int)
+        self.lend = function("lend", c_size_t, c_int, c_char_p, c_size_t)
+        self.go = function("go", c_int, c_uint64, c_void_p)
+        self.subject = function("subject", c_char_p)
+        self.examine = function("examine", None, c_void_p)
+
+
+_libraries: WeakKeyDictionary[LoadedDesign, Library] = WeakKeyDictionary()
+
+
+class Build:
+    """The compiler runs in the background, until the `with` block ends. Raises ToolError."""
+
+    def __init__(self, design: LoadedDesign) -> None:
+        self._design = design
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        design = self._design
+        if design in _libraries:
+            return self
+        require_posix("the C simulator")
+        if not (compiler := C_COMPILER.find()):
+            raise ToolError(f"the C simulator needs a C compiler; install: {C_COMPILER.install}")
+        text = design.emit_from("c", design.compilation.given(AS_LIBRARY, True))
+        level = next(flag for size, flag in _OPTIMISATION if len(text) >= size)
+        with ExitStack() as cleanup:
+            self._workspace = cleanup.enter_context(BackgroundWorkspace())
+            self._workspace.write("simulator.c", text)
+            flags = "-std=c99", level, "-w", "-fPIC", "-shared"
+            self._workspace.start([compiler, *flags, "-o", "simulator.so", "simulator.c"])
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def library(self, *, waits: bool) -> Library | None:
+        """None if the compiler is still at work."""
+        if self._design not in _libraries:
+            if not (finished := self._workspace.finished(waits=waits)):
+                return None
+            if finished.status:
+                raise finished.failure()
+            try:
+                _libraries[self._design] = Library(str(self._workspace.folder / "simulator.so"))
+            except (OSError, AttributeError) as error:
+                raise ToolError(f"cannot load the C simulator: {error}") from None
+        return _libraries[self._design]
