@@ -23,7 +23,7 @@ def build(design, folder, is_strict=False):
     if is_strict or not shutil.which("tcc"):
         gcc(*SANITIZERS * is_strict, source, "-o", binary)
     else:
-        subprocess.run(["tcc", source, "-o", binary], check=True)
+        subprocess.run(["tcc", source.name, "-o", binary.name], cwd=folder, check=True)
     return binary
 
 
