@@ -108,14 +108,7 @@ class BoxSteps:
         def variable(name: Input) -> str:
             return self._layout.leaf(self._box.inputs[name.port], name.leaf)
 
-        def taken(name: Input) -> str:
-            layout, wire, text = self._layout, self._box.inputs[name.port], variable(name)
-            # A stale value is part of the state by which a run with no limit is seen to idle.
-            if layout.inputs and wire in layout.untested and wire in layout.occupancy.empty_wires:
-                return f"{text}.copy() if cycles is None else {text}"
-            return text
-
-        return Expressions(roots, variable, self._layout.constant, taken)
+        return Expressions(roots, variable, self._layout.constant)
 
     def _raising(self, texts: Expressions, fault: Fault) -> list[str]:
         box = self._number if self._layout.observing else None

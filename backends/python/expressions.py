@@ -23,7 +23,7 @@ class Expressions:
     """The text of each of `roots`, which is valid once the statements in `lines` have run.
 
     The statements in `writes` change memories in place, so they must follow every use of a text.
-    `constant` names a value that is made once. `taken` is a memory that may be written to.
+    `constant` names a value that is made once.
     """
 
     def __init__(
@@ -31,7 +31,6 @@ class Expressions:
         roots: Sequence[Term],
         variable: Callable[[Any], str],
         constant: Callable[[str], str],
-        taken: Callable[[Any], str] | None = None,
     ) -> None:
         self.lines: list[str] = []
         self.writes: list[str] = []
@@ -52,7 +51,7 @@ class Expressions:
             elif term.op == "items":  # Never named, so that it is made only when it is loaded.
                 text, depth = f"[{', '.join(self[arg] for arg in term.args)}]", 0
             elif term.op == "contents":
-                text, depth = self._updated(term.value, taken or variable), 0
+                text, depth = self._updated(term.value), 0
             else:
                 text = _operation(term, [self._texts[arg] for arg in term.args])
             if depth and (uses[term] > 1 or depth >= _MAX_DEPTH):
@@ -64,11 +63,11 @@ class Expressions:
         self.lines.append(f"{name} = {bare(text)}")
         return name
 
-    def _updated(self, update: Update, taken: Callable[[Any], str]) -> str:
+    def _updated(self, update: Update) -> str:
         (loads, writes), name = update.contents, f"t{len(self.lines) + 1}"
         for when, memory in loads:
             if memory is update.home:
-                text = taken(memory.value)
+                text = self[memory]
             elif memory.op == "items":
                 text = self[memory] + (f" * {update.length}" if len(memory.args) == 1 else "")
             else:

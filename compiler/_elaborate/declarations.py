@@ -28,6 +28,8 @@ from .properties.released import ReleasedProperties
 
 T = TypeVar("T")
 
+_LONG_STATE = 1_000
+
 
 def elaborate(
     program: Program,
@@ -129,7 +131,9 @@ class _Stages:
         mirrors = Mirrors(program.graph, boxes, self.wiring.wires, ghosts) if has_rules else None
         observed = partial(Observed, self.topology, self.wiring, mirrors, self._reporter)
         released, steps = None, program.steps
-        if not self.topology.instances:  # No released program has any.
+        # No released program has instances or state, and reading twice is slow for a long vector.
+        has_memory = any(len(each) > _LONG_STATE for box in boxes for each in box.behaviour.state)
+        if not (self.topology.instances or has_memory):
             self._read(released := ReleasedProperties(program, observed(), streams, top), claims)
             program.steps = steps
         properties = Properties(ConditionEvaluator(program, observed()), streams, top)

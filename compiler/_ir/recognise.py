@@ -61,6 +61,14 @@ class _Item(NamedTuple):
     among: int = 1
 
 
+class Position(NamedTuple):
+    """Of a term in an `array`: a memory, or what writes and choices have made of one."""
+
+    array: Any
+    index: int  # type: ignore[assignment]
+    length: int
+
+
 class Recogniser:
     """Rewrites `terms`, which are `ordered`, so that they read `memories` as wholes.
 
@@ -129,6 +137,8 @@ class Recogniser:
                 writes.append(Write(graph.and_(when, is_inside), index, array.operands[2]))
             for base, guard in zip(array.bases, guards, strict=False):
                 reached[base] = graph.or_(reached[base], graph.and_(when, guard))
+        if len(loads) == 1:
+            loads = [Load(TRUE, loads[0].memory)]
         return Contents(
             tuple(
                 Load(self.scalar(when), memory if memory.op == "var" else self.scalar(memory))
@@ -136,6 +146,24 @@ class Recogniser:
             ),
             copied(Contents((), tuple(reversed(writes))), self.scalar).writes,
         )
+
+    def position(self, term: Term) -> Position | None:
+        """Where one of the given terms is, if it is known to be one fixed item."""
+        item = self._items.get(term)
+        return (
+            Position(item.array, item.first, item.array.length)
+            if item and item.among == 1
+            else None
+        )
+
+    def item(self, array: Any, index: Term) -> Term:
+        """That of a Position's array. Like the result, `index` has been rewritten."""
+        self._scalars[index] = index
+        return self.scalar(self._lookup(array, index))
+
+    def replace(self, term: Term, by: Term) -> None:
+        """From now on, `scalar` gives this for one of the given terms, and looks no further."""
+        self._scalars[term] = by
 
     # Labelling
 

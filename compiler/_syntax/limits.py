@@ -5,8 +5,9 @@ MAX_NESTING = 5_000
 MAX_EVALUATION_DEPTH = 10_000
 """The same, counting through every name that stands for another expression."""
 MAX_TYPE_NESTING = 64
-MAX_LEAVES = 65_536
-"""Scalars in one value."""
+MAX_LENGTH = 65_536
+MAX_LEAVES = 262_144
+"""Scalars in one value: room for a memory of small records, or for one beside other results."""
 MAX_WIDTH = 4_096
 MAX_INTEGER_BITS = 8_192
 """For constants, and the exact arithmetic of conditions."""

@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
-from humec.hooks import CANDIDATES, CHECKS, MACHINE, NETWORK, Task
+from humec.hooks import (
+    CANDIDATES,
+    CHECKS,
+    MACHINE,
+    MEMORIES,
+    MONITORED_MACHINE,
+    NETWORK,
+    Context,
+    Task,
+)
 from humec.ir import FALSE, Graph, Machine, Term
 
 from .abstraction import ABSTRACTIONS, Abstraction
+from .memories import LARGE, Memory
+
+_MAX_COPIES = 32
 
 
 @dataclass(eq=False)
@@ -28,11 +41,13 @@ class Problem(NamedTuple):
     target: Fact
     helpers: list[Fact]
     abstractions: Sequence[Abstraction]
+    memories: Sequence[Memory] = ()
 
 
 def alone(task: Task) -> Problem:
     machine = task.compilation[MACHINE]
-    return Problem(machine, Fact(machine.goals[0].bad or FALSE), [], task.compilation[ABSTRACTIONS])
+    target, memories = Fact(machine.goals[0].bad or FALSE), _large_memories(task.compilation)
+    return Problem(machine, target, [], task.compilation[ABSTRACTIONS], memories)
 
 
 def with_helpers(task: Task, *, guessing: bool) -> Problem | None:
@@ -44,11 +59,32 @@ def with_helpers(task: Task, *, guessing: bool) -> Problem | None:
     target, *goals = machine.goals
     helpers = [Fact(goal.bad, goal.name) for goal in goals if goal.bad and goal.bad is not FALSE]
     guesses = [graph.not_(each.term) for each in compilation[CANDIDATES]] if guessing else []
-    if not (guesses if guessing else helpers):
+    memories = _large_memories(compilation)
+    copies = _copies(graph, machine, memories)
+    if not (guesses if guessing else helpers or copies):
         return None
-    guessed = map(Fact, dict.fromkeys([*_latches(machine), *guesses]))
+    guessed = map(Fact, dict.fromkeys([*_latches(machine), *copies, *guesses]))
     facts = [*guessed, *helpers]
-    return Problem(machine, Fact(target.bad or FALSE), facts, compilation[ABSTRACTIONS])
+    return Problem(machine, Fact(target.bad or FALSE), facts, compilation[ABSTRACTIONS], memories)
+
+
+def _large_memories(compilation: Context) -> list[Memory]:
+    """Those that the goals depend on."""
+    found = compilation[MEMORIES].registers(compilation[NETWORK], compilation[MONITORED_MACHINE])
+    kept = {each.variable.value: each.variable for each in compilation[MACHINE].registers}
+    names = [[each.variable.value for each in memory] for memory in found if len(memory) >= LARGE]
+    return [[kept[name] for name in each] for each in names if kept.keys() >= set(each)]
+
+
+def _copies(graph: Graph, machine: Machine, memories: Sequence[Memory]) -> list[Term]:
+    """Guess that memories which start alike stay so, as a ghost and what it models do."""
+    initial = {each.variable: each.initial for each in machine.registers}
+    starts = [(each[0].width, [initial[item] for item in each]) for each in memories]
+    return [
+        graph.not_(graph.all(map(graph.eq, memories[a], memories[b])))
+        for a, b in combinations(range(len(memories)), 2)
+        if starts[a] == starts[b]
+    ][:_MAX_COPIES]
 
 
 def _latches(machine: Machine) -> list[Term]:

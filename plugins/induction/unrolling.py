@@ -16,8 +16,13 @@ class Unrolling:
 
     def __init__(self, problem: Problem, *, is_initial: bool) -> None:
         self.graph = Graph()
-        self.solver = Questions(problem.abstractions)
         self._registers = {each.variable: each for each in problem.machine.registers}
+        memories, fills = problem.memories, {}
+        if is_initial:  # As constants, the items could not be recognised.
+            memories = [m for m in memories if len({self._registers[t].initial for t in m}) == 1]
+            fills = {each[0]: self._registers[each[0]].initial for each in memories}
+        self._items = {item for each in memories for item in each}
+        self.solver = Questions(problem.abstractions, memories, fills)
         self._is_initial = is_initial
         self._copies: dict[tuple[Term, int], Term] = {}
         self._choices: dict[tuple[Term, int], Term] = {}
@@ -47,7 +52,7 @@ class Unrolling:
             return self.graph.rebuild(term, args)
         if step:
             return args[0]
-        if self._is_initial:
+        if self._is_initial and term not in self._items:
             return self.graph.const(self._registers[term].initial, term.width)
         return term
 

@@ -12,7 +12,7 @@ ITEMS = {
 class _Writer:
     def __init__(self, draw):
         self.draw = draw
-        self.length = draw.choice([4, 5, 6, 8, 8, 11, 16])
+        self.length = draw.choice([4, 5, 6, 8, 8, 11, 16, 19])
         self.first = draw.choice([0, 0, 1, 3])
         self.item = draw.choice([*ITEMS, "word 3"])
         self.zero = {"word 3": "0", "bool": "false"}.get(self.item, "(0, false)")
@@ -86,7 +86,15 @@ def memory_program(seed):
         passed = draw.choice(["c", f"update c (n as word 5 + {w.first}) ({w.zero})"])
         relay = f"""box relay in (p :: Loop) out (q :: Loop) match (n, c) -> (n, {passed});
 wire ram.back to relay.p; wire relay.q to ram.ring initially (0, START);"""
-    seen = ["ram.a", "peek(ram.b)", "ram.view", "sink.v", "peek(sink.v)", "h", "second ram.ring"]
+    seen = [
+        "ram.a",
+        "peek(ram.b)",
+        "ram.view",
+        "sink.v",
+        "peek(sink.sink.v)",
+        "h",
+        "second ram.ring",
+    ]
     seen = [f"({each})" for each in draw.sample([*seen, "second ram.back"], 2)]
     last = w.first + w.length - 1
     text = f"""type Item = {w.item};
@@ -102,9 +110,12 @@ box ram in (ask :: (word 5, word 5, word 3), ring :: Loop)
 out (y :: word 3, back :: Loop, view :: V)
 state (a :: V initially START, b :: V)
 {draw.choice(["match", "match", "fair"])} {" | ".join(rules)};
+network Sink in (v :: V) out (z :: Item) {{
 box sink in (v :: V) out (z :: Item) state (k :: word 2)
 match {draw.choice(["", "(*) when k == 1 -> (k = 2) |"])}
   v -> (z = v @ (k as word 5 + {w.first}), k = k + 1);
+wire sink (v) (z); }};
+instantiate Sink as sink;
 stream input from "std_in"; stream ys to "std_out"; stream zs to "std_out";
 wire input to ram.ask; wire ram.y to ys; wire ram.view to sink.v; wire sink.z to zs;
 {relay}
@@ -113,6 +124,7 @@ define j = (let (_, k, _) = ram.ask in k);
 define x = (let (_, _, k) = ram.ask in k);
 ghost g :: V = {w.vector(["g", "g", "g", *seen], 3)};
 ghost h :: V initially START = {w.vector(["h", "h", "g"], 2)};
+ghost same :: bool = g == ram.a;
 ghost sum :: word 5 = (sum * 3 + {w.number(["g", "h", *seen])}) as word 5;
 invariant rare: sum != 29;
 """

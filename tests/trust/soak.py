@@ -11,6 +11,7 @@ from trust.compare import compare_environment, compare_seed, compare_std
 from trust.fuzz import FUZZERS, fuzz
 from trust.harpo.soak import soak_harpo
 from trust.laws import LAWS, try_laws_on_seed
+from trust.memories import COMPARISONS
 from trust.model import FAIRNESS
 from trust.simulators import compare_simulators
 
@@ -91,6 +92,23 @@ def soak_simulators(pool, first_seed, programs):
     return faults
 
 
+def _compare_memories(seed):
+    faults = 0
+    for each in COMPARISONS:
+        try:
+            each(seed)
+        except AssertionError:
+            print(f"{each.__name__}({seed}) fails", flush=True)
+            faults += 1
+    return faults
+
+
+def soak_memories(pool, first_seed, programs):
+    faults = sum(pool.map(_compare_memories, range(first_seed, first_seed + programs)))
+    print(f"memories: {programs} programs, {faults} faults")
+    return faults
+
+
 def soak_verdicts(pool, first_seed, wanted, engine):
     seeds, done, programs = count(first_seed), [], 0
     while len(done) < wanted:
@@ -117,6 +135,7 @@ def main():
     parser.add_argument("--laws", type=int, default=60, help="programs for the metamorphic tests")
     parser.add_argument("--harpo", type=int, default=40, help="programs for the interpreter")
     parser.add_argument("--simulators", type=int, default=200, help="programs, in C and Python")
+    parser.add_argument("--memories", type=int, default=200, help="programs with long vectors")
     parser.add_argument("--mutants", type=int, default=1000, help="for each fuzzer")
     parser.add_argument("--engine", choices=ENGINES, help="the one engine to use, if not a mix")
     options = parser.parse_args()
@@ -124,6 +143,7 @@ def main():
         (soak_parsers, options.mutants),
         (soak_harpo, options.harpo),
         (soak_simulators, options.simulators),
+        (soak_memories, options.memories),
         (soak_laws, options.laws, options.engine),
         (soak_verdicts, options.verdicts, options.engine),
     ]

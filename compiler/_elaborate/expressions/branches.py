@@ -138,7 +138,7 @@ def _choose(evaluator: Evaluator, branches: Sequence[_Branch]) -> Value:
     type_ = branches[0].value.type
     for branch in branches[1:]:
         type_ = common_type(type_, branch.value.type, exact=evaluator.exact)
-    evaluator.program.spend(len(type_.widths) * len(branches) // 2, branches[0].span)
+    evaluator.program.spend(len(type_.widths) * len(branches) // 8, branches[0].span)
     values = [evaluator.convert(branch.value, type_, branch.span) for branch in branches]
     result = values.pop()
     for branch, value in reversed(list(zip(branches, values, strict=False))):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from ..._ir.terms import FALSE, TRUE, Term
@@ -14,6 +15,7 @@ from ..._syntax import nodes
 from ..._syntax.limits import MAX_EVALUATION_DEPTH, MAX_INTEGER_BITS
 from .arithmetic import TooLarge
 from .effects import NO_EFFECTS, Connective, Effects
+from .indexed import Indexed, in_turn, indexed
 from .program import SHORT_SHIFT, Program
 from .reporter import Abandoned, Frame
 from .values import (
@@ -79,7 +81,7 @@ class Evaluator(ABC):
     def read(self, value: Value) -> Value:
         if not value.pending:
             return value
-        self.perform(self.program.effects.all(value.pending))
+        self.perform(self.program.effects.all(in_turn(value.pending)))
         return Value(value.type, value.leaves)
 
     def delay(self, node: nodes.Expression, scope: Scope, hint: Type | None = None) -> Value:
@@ -93,10 +95,12 @@ class Evaluator(ABC):
         if not self.by_name:
             self.perform(effects, reached)
         elif effects is not NO_EFFECTS:
-            then = self.program.effects.then
-            return Value(
-                value.type, value.leaves, tuple([then(effects, e) for e in value.effects()])
-            )
+            then, old = partial(self.program.effects.then, effects), value.effects()
+            if isinstance(old, Indexed):
+                new = old.derived(lambda position: [*map(then, old.at(position))])
+                return Value(value.type, value.leaves, new)
+            after = {each: then(each) for each in dict.fromkeys(old)}
+            return Value(value.type, value.leaves, tuple(map(after.__getitem__, old)))
         return value
 
     def unread(self, node: nodes.Expression, scope: Scope, hint: Type | None = None) -> Value:
@@ -273,7 +277,8 @@ class Evaluator(ABC):
         value, effects = self.isolate_unread(node, scope, hint)
         if not value.pending:
             return value, effects
-        return Value(value.type, value.leaves), self.program.effects.all([effects, *value.pending])
+        effects = self.program.effects.all([effects, *in_turn(value.pending)])
+        return Value(value.type, value.leaves), effects
 
     def isolate_unread(
         self, node: nodes.Expression, scope: Scope, hint: Type | None = None
@@ -320,6 +325,12 @@ class Evaluator(ABC):
         )
         if not (then.pending or otherwise.pending):
             return Value(then.type, leaves)
+        for shape in then.pending, otherwise.pending:
+            if isinstance(shape, Indexed):
+                x = indexed(self.graph, then.pending, shape.length, shape.size)
+                y = indexed(self.graph, otherwise.pending, shape.length, shape.size)
+                if x and y:
+                    return Value(then.type, leaves, x.merged(y, partial(choice, test)))
         pairs = zip(then.effects(), otherwise.effects(), strict=True)
         return Value(then.type, leaves, tuple([choice(test, a, b) for a, b in pairs]))
 

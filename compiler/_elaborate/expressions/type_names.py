@@ -17,7 +17,7 @@ from ..._ir.types import (
 )
 from ..._source.source import Span
 from ..._syntax import nodes
-from ..._syntax.limits import MAX_LEAVES, MAX_TYPE_NESTING, MAX_WIDTH
+from ..._syntax.limits import MAX_LEAVES, MAX_LENGTH, MAX_TYPE_NESTING, MAX_WIDTH
 from .evaluator import Evaluator
 from .program import Program
 from .reporter import Abandoned, Reporter
@@ -157,6 +157,8 @@ def data_type(evaluator: Evaluator, node: nodes.Data) -> Type:
 
 
 def vector_of(reporter: Reporter, length: int, item: Type, span: Span) -> Type:
+    if length > MAX_LENGTH:
+        raise reporter.error("E0105", f"this vector has more than {MAX_LENGTH:,} items", span)
     return limited(reporter, VectorType(length, item), span, repeats=length)
 
 

@@ -91,9 +91,9 @@ class Value(NamedTuple):
 
     type: Type
     leaves: tuple[Term, ...]
-    pending: tuple[Effects, ...] = ()
+    pending: Sequence[Effects] = ()
 
-    def effects(self) -> tuple[Effects, ...]:
+    def effects(self) -> Sequence[Effects]:
         """Those of each leaf."""
         return self.pending or (NO_EFFECTS,) * len(self.leaves)
 

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+
+from ..._ir.graph import Graph
 from ..._ir.terms import TRUE, Term
 from ..._ir.types import BOOL, TupleType, Type, VectorType
 from ..._source.source import Span
 from ..._syntax import nodes
 from . import arithmetic
+from .effects import Effects
 from .evaluator import Evaluator
+from .indexed import Indexed, indexed
 from .type_names import vector_of
 from .values import (
     Fixed,
@@ -20,6 +26,8 @@ from .values import (
     literal,
     simplified,
 )
+
+_LEAVES_PER_STEP = 4
 
 
 def construct(
@@ -84,8 +92,17 @@ def element(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:
     position = position_of(evaluator, index, type_.first, type_.length, node.span)
     size = len(type_.item.widths)
     if position.op == "const":
-        item = value.split([type_.item], min(position.value, type_.length - 1) * size)[0]
+        number = min(position.value, type_.length - 1)
+        if isinstance(pending := value.pending, Indexed) and pending.length == type_.length:
+            leaves = value.leaves[number * size : (number + 1) * size]
+            item = Value(type_.item, leaves, tuple(pending.at(pending.position(number))))
+        else:
+            item = value.split([type_.item], number * size)[0]
         return simplified(graph, item)
+    if effects := indexed(graph, value.pending, type_.length, size):
+        evaluator.program.spend(len(value.leaves) // _LEAVES_PER_STEP, node.span)
+        leaves = _chosen_leaves(graph, position, value.leaves, size)
+        return Value(type_.item, leaves, tuple(effects.at(position)) if value.pending else ())
     evaluator.program.spend(len(value.leaves), node.span)
     level = value.split(type_.items)
     for bit in range(position.width):
@@ -94,6 +111,17 @@ def element(evaluator: Evaluator, node: nodes.Binary, scope: Scope) -> Value:
         chosen = [evaluator.select(odd, b, a) for a, b in pairs]
         level = chosen + level[2 * len(chosen) :]
     return level[0]
+
+
+def _chosen_leaves(
+    graph: Graph, position: Term, leaves: Sequence[Term], size: int
+) -> tuple[Term, ...]:
+    """The same tree as for a short vector, without a Value for each node."""
+    for bit in range(position.width):
+        odd, paired = graph.slice(position, bit, 1), len(leaves) - len(leaves) % (2 * size)
+        evens = (leaf for leaf in range(paired) if leaf % (2 * size) < size)
+        leaves = [*[graph.ite(odd, leaves[n + size], leaves[n]) for n in evens], *leaves[paired:]]
+    return tuple(leaves)
 
 
 def update(evaluator: Evaluator, node: nodes.Call, scope: Scope, hint: Type | None) -> Value:
@@ -111,12 +139,32 @@ def update(evaluator: Evaluator, node: nodes.Call, scope: Scope, hint: Type | No
         type_ if item == type_.item else VectorType(type_.length, item, type_.first),
         subject.span,
     )
+    if effects := indexed(graph, value.pending, type_.length, len(new.leaves)):
+        evaluator.program.spend(len(value.leaves) // _LEAVES_PER_STEP, node.span)
+        return _long_update(evaluator, value, effects, position, new)
     evaluator.program.spend(len(value.leaves), node.span)
     items = [
         evaluator.select(graph.equals(position, each), new, old)
         for each, old in enumerate(value.split([item] * type_.length))
     ]
     return joined(value.type, items)
+
+
+def _long_update(
+    evaluator: Evaluator, value: Value, effects: Indexed, position: Term, new: Value
+) -> Value:
+    graph, old, leaves = evaluator.graph, iter(value.leaves), []
+    for each in range(effects.length):
+        is_written = graph.equals(position, each)
+        for leaf in new.leaves:
+            leaves.append(graph.ite(is_written, leaf, next(old)))
+
+    def at(index: Term) -> list[Effects]:
+        choice = partial(evaluator.program.effects.choice, graph.eq(position, index))
+        return [*map(choice, new.effects(), effects.at(index))]
+
+    pending = effects.derived(at, position) if value.pending or new.pending else ()
+    return Value(value.type, tuple(leaves), pending)
 
 
 def length(evaluator: Evaluator, node: nodes.Call, scope: Scope, _hint: Type | None) -> Value:
