@@ -80,7 +80,7 @@ def test_every_operation_agrees_with_the_terms(width):
     for _ in range(300):
         deep = graph.mul(graph.not_(deep), b)
     roots.append(deep)
-    texts = Expressions(roots, str)
+    texts = Expressions(roots, str, str)
     code = compile(
         "\n".join([*texts.lines, f"got = [{', '.join(texts[r] for r in roots)}]"]), "", "exec"
     )
