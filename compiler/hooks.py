@@ -26,6 +26,7 @@ from ._pipeline.keys import (
     NETWORK,
     OCCUPANCY,
     PROGRAM_MACHINE,
+    SHARING,
     Key,
 )
 from ._source.diagnostic import did_you_mean, plural
@@ -46,6 +47,7 @@ __all__ = [
     "NETWORK",
     "OCCUPANCY",
     "PROGRAM_MACHINE",
+    "SHARING",
     "Answer",
     "Backend",
     "Budget",

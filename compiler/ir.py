@@ -2,7 +2,7 @@
 
 from ._ir.builder import NetworkBuilder
 from ._ir.graph import Graph
-from ._ir.machine import Candidate, Choice, Goal, Machine, Occupancy, Register
+from ._ir.machine import Candidate, Choice, Goal, Machine, Occupancy, Register, Sharing
 from ._ir.memories import Contents, Memories
 from ._ir.network import (
     Behaviour,
@@ -12,6 +12,7 @@ from ._ir.network import (
     End,
     Input,
     Instance,
+    Label,
     Mirror,
     Network,
     Output,
@@ -66,6 +67,7 @@ __all__ = [
     "Input",
     "Instance",
     "IntType",
+    "Label",
     "Machine",
     "Memories",
     "Mirror",
@@ -80,6 +82,7 @@ __all__ = [
     "Recogniser",
     "Register",
     "Rule",
+    "Sharing",
     "Signal",
     "Stream",
     "Term",

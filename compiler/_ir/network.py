@@ -5,8 +5,8 @@ Boxes, wires and streams refer to each other by position in the Network's tuples
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -110,6 +110,13 @@ def may_apply(clause: Contract, rule: Rule) -> bool:
     )
 
 
+class Label(NamedTuple):
+    """What the source calls a term: a `let` variable or a function, then one of `leaf_names`."""
+
+    name: str
+    span: Span
+
+
 @dataclass(frozen=True, eq=False)
 class Behaviour:
     """Ports and rules. The instances of a template share one, so compare them by identity.
@@ -118,6 +125,9 @@ class Behaviour:
 
     Each `state` variable is an input and an output, at the end of their lists, which a wire joins.
     This field has the leaves that each starts with.
+
+    `template` is the name of the template that it comes from, if any, and `labels` names some of
+    the rules' terms. Neither adds to its meaning.
     """
 
     inputs: tuple[Port, ...]
@@ -128,6 +138,8 @@ class Behaviour:
     copy_of: Behaviour | None = None
     contracts: tuple[Contract, ...] = ()
     state: tuple[tuple[int, ...], ...] = ()
+    template: str = ""
+    labels: Mapping[Term, Label] = field(default_factory=dict)
 
     @property
     def state_inputs(self) -> tuple[Port, ...]:

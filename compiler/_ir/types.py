@@ -31,6 +31,16 @@ class Type:
         raise NotImplementedError
 
     @cached_property
+    def leaf_names(self) -> tuple[str, ...]:
+        """What follows a value's name in that of each leaf: `.pc`, `[3]`, `.tag` or nothing."""
+        parts = self._parts()
+        names = [name + rest for name, part in parts for rest in part.leaf_names]
+        return tuple(names) if parts else ("",) * len(self.widths)
+
+    def _parts(self) -> list[tuple[str, Type]]:
+        return []
+
+    @cached_property
     def depth(self) -> int:
         """How deeply other types nest in this one."""
         return max((inner.depth + 1 for inner in self.inner_types()), default=0)
@@ -103,6 +113,10 @@ class TupleType(Type):
     def inner_types(self) -> tuple[Type, ...]:
         return self.items
 
+    def _parts(self) -> list[tuple[str, Type]]:
+        names = self.fields or range(1, len(self.items) + 1)
+        return [(f".{name}", item) for name, item in zip(names, self.items, strict=True)]
+
     def spelling(self) -> str:
         if self.fields:
             pairs = zip(self.fields, self.items, strict=True)
@@ -126,6 +140,9 @@ class VectorType(Type):
 
     def inner_types(self) -> tuple[Type, ...]:
         return (self.item,)
+
+    def _parts(self) -> list[tuple[str, Type]]:
+        return [(f"[{self.first + position}]", self.item) for position in range(self.length)]
 
     def spelling(self) -> str:
         extent = self.length if self.first == 1 else f"{self.first}..{self.first + self.length - 1}"
@@ -151,6 +168,14 @@ class DataType(Type):
 
     def inner_types(self) -> tuple[Type, ...]:
         return tuple(each for constructor in self.constructors for each in constructor.fields)
+
+    def _parts(self) -> list[tuple[str, Type]]:
+        parts = [
+            (f".{name}.{number}" if len(fields) > 1 else f".{name}", each)
+            for name, fields, _ in self.constructors
+            for number, each in enumerate(fields, 1)
+        ]
+        return [(".tag", IntType(self.widths[0])), *parts] if parts else []
 
     def spelling(self) -> str:
         return self.name

@@ -71,6 +71,14 @@ def fold(evaluator: Evaluator, node: nodes.Fold, scope: Scope, hint: Type | None
 
 
 def _bind(evaluator: Evaluator, pattern: nodes.Expression, value: Value, scope: Scope) -> Scope:
+    bound = _variables(evaluator, pattern, value, scope)
+    evaluator.program.labels.variables += [(*each, pattern.span) for each in bound.items()]
+    return bound
+
+
+def _variables(
+    evaluator: Evaluator, pattern: nodes.Expression, value: Value, scope: Scope
+) -> Scope:
     if isinstance(pattern, nodes.Name):
         if pattern.text[0].isupper() or "." in pattern.text:
             message = "a variable starts with a small letter"

@@ -10,6 +10,7 @@ from .builtins import BUILT_IN
 from .constructors import check_arity, construct
 from .effects import NO_EFFECTS, Effects
 from .evaluator import Evaluator
+from .labels import Labels
 from .program import Function
 from .reporter import Abandoned
 from .values import Scope, Value, item_of, with_omissions
@@ -67,9 +68,17 @@ def _inline(
     program.spend(sum(len(argument.leaves) for argument in arguments) // 64, node.span)
     key = name, tuple(arguments), hint, callee.mode, callee.by_name
     if key not in program.calls:
-        with reporter.inside(node.span, "in this call"):
-            program.calls[key] = apply(callee, function, arguments, hint)
-    value, effects = program.calls[key]
+        outer = program.labels
+        labels = program.labels = Labels()
+        try:
+            with reporter.inside(node.span, "in this call"):
+                value, effects = apply(callee, function, arguments, hint)
+        finally:
+            program.labels = outer
+        labels.result = function.name.text, value, function.clauses[0].value.span
+        program.calls[key] = value, effects, labels
+    value, effects, labels = program.calls[key]
+    program.labels.calls.append(labels)
     evaluator.perform(effects)
     return value
 

@@ -17,6 +17,7 @@ from ..._syntax.limits import BASE_STEPS, STEPS_PER_CHARACTER
 from .definitions import Definitions
 from .effects import EffectGraph, Effects
 from .equivalence import Equivalence
+from .labels import Labels
 from .reporter import Reporter
 from .values import KEPT_BITS, Value
 
@@ -51,8 +52,10 @@ class Program:
         self.templates: dict[str, nodes.Template | nodes.Network] = {}
         self.data_types: dict[Hashable, Type] = {}
         """A file that is imported in two ways still declares each `data` type once."""
-        self.calls: dict[Hashable, tuple[Value, Effects]] = {}
+        self.calls: dict[Hashable, tuple[Value, Effects, Labels]] = {}
         """Each distinct call is worked out once, however many ways lead to it."""
+        self.labels = Labels()
+        """Those of the box or the call that is being worked out."""
         self.equivalence = Equivalence()
         self.type_parameters: dict[Span, set[str]] = {}
         """For each template and network, the parameters that must be given a type."""

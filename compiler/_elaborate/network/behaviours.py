@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ..._ir.network import Behaviour, Pattern, Port
+from ..._ir.network import Behaviour, Label, Pattern, Port
 from ..._source.source import Span
 from ..._syntax import nodes
 from ..expressions.dispatch import RuleEvaluator
+from ..expressions.labels import Labels
 from ..expressions.program import Program
 from ..expressions.reporter import Abandoned
 from ..expressions.type_names import declared_names
@@ -14,7 +15,7 @@ from .contracts import check_contract
 from .rules import RuleChecker
 
 
-def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behaviour:
+def check_behaviour(program: Program, body: nodes.Body, scope: Scope, template: str) -> Behaviour:
     """A wrong rule is reported and left out, so that the box's wiring can still be checked."""
     evaluator, reporter = RuleEvaluator(program), program.reporter
     seen: dict[str, Span] = {}
@@ -39,6 +40,7 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
     if body.within:
         reporter.warn("W0205", "humec does not check `within`", body.within)
     checker, rules, is_whole = RuleChecker(program, inputs, outputs, state), [], True
+    program.labels = Labels()
     for rule in body.rules:
         if rule.unfair and not body.fair:
             fix = "under `match` the first fitting rule is always taken; write `fair`"
@@ -50,6 +52,7 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
         is_whole &= made is not None
     if is_whole and not rules:
         reporter.error("E0213", "these loops leave the box with no rule", body.rules[0].span)
+    labels = program.labels.by_term()
     inputs += state
     outputs += tuple([port._replace(name=_primed(port.name, seen)) for port in state])
     contracts = []
@@ -58,7 +61,16 @@ def check_behaviour(program: Program, body: nodes.Body, scope: Scope) -> Behavio
             for inner in evaluator.turns(contract.loops, scope):
                 contracts.append(check_contract(program, contract, inputs, outputs, inner))
     return Behaviour(
-        inputs, outputs, body.fair, tuple(rules), body.span, None, tuple(contracts), initial
+        inputs,
+        outputs,
+        body.fair,
+        tuple(rules),
+        body.span,
+        None,
+        tuple(contracts),
+        initial,
+        template,
+        labels,
     )
 
 
@@ -88,6 +100,14 @@ def shifted(behaviour: Behaviour, shift: int) -> Behaviour:
         for rule in behaviour.rules
     ]
     span = behaviour.span.shifted(shift)
+    labels = {term: Label(name, at.shifted(shift)) for term, (name, at) in behaviour.labels.items()}
     return Behaviour(
-        inputs, outputs, behaviour.fair, tuple(rules), span, behaviour, state=behaviour.state
+        inputs,
+        outputs,
+        behaviour.fair,
+        tuple(rules),
+        span,
+        behaviour,
+        state=behaviour.state,
+        labels=labels,
     )

@@ -88,7 +88,7 @@ class Boxes:
             )
         constants = bind_parameters(self._evaluator, node, template, scope)
         with self._reporter.inside(node.name.span, f"in the instance `{name}`"):
-            return self._check(template.body, constants)
+            return self._check(template.body, constants, template.name.text)
 
     def _mentioned(self, body: nodes.Body, scope: Scope) -> list[Hashable]:
         if scope and body.span not in self._mentions:
@@ -98,12 +98,12 @@ class Boxes:
         names, starts = self._mentions.get(body.span, ((), ()))
         return [item for item in scope.items() if item[0] in names or item[0].startswith(starts)]
 
-    def _check(self, body: nodes.Body, scope: Scope) -> Behaviour | None:
+    def _check(self, body: nodes.Body, scope: Scope, template: str = "") -> Behaviour | None:
         key = body.span, *self._mentioned(body, scope)
         if key not in self._checked:
             self._checked[key] = None
             steps = self._program.steps
-            behaviour = self._checked[key] = check_behaviour(self._program, body, scope)
+            behaviour = self._checked[key] = check_behaviour(self._program, body, scope, template)
             leaves = sum(len(port.type.widths) for port in behaviour.inputs + behaviour.outputs)
             self._program.spend(leaves * len(behaviour.rules) // 8, body.span)
             self._sizes[behaviour] = self._program.steps - steps + leaves
@@ -125,7 +125,7 @@ class Boxes:
             is_own = namespaces.at(template.name.span) is namespaces.main
             if isinstance(template, nodes.Template) and is_own and not template.parameters:
                 with self._reporter:
-                    self._check(template.body, {})
+                    self._check(template.body, {}, template.name.text)
 
     def _chain(self, name: str) -> list[str]:
         """A copy, its original, and so on to a box whose behaviour is known."""
