@@ -24,7 +24,8 @@ quick: .venv/installed-for-tests
 
 system-packages:
 	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium \
-		iverilog=iverilog yosys=yosys boogie=boogie $(if $(shell command -v apt-get),tcc=tcc)
+		iverilog=iverilog verilator=verilator yosys=yosys boogie=boogie \
+		$(if $(shell command -v apt-get),tcc=tcc)
 
 soak: .venv/installed-for-tests
 	@tools/install-system-packages spin=spin gcc=build-essential boogie=boogie
@@ -65,4 +66,5 @@ $(BIN)/pip:
 
 .venv/installed-for-benchmarks: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[benchmarks]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable plugins/humec-verilog
 	touch $@ .venv/installed

@@ -20,6 +20,7 @@ NAMES = [
     "paper",
     "scaling",
     "parts",
+    "synthesis",
 ]
 
 names = sys.argv[1:] or NAMES

@@ -6,8 +6,9 @@ from importlib.resources import files
 
 from humec.hooks import Unsupported
 from humec.ir import CHAR, Stream, Type
-from humec_verilog.module import Channel, Module, indented
-from humec_verilog.syntax import joined, sized, string
+from humec_verilog.module import Channel, Module
+from humec_verilog.printing import wrapped
+from humec_verilog.syntax import indented, joined, sized, string
 from humec_verilog.values import Printer, literal_counts, literal_names, reading, write_text
 
 _STANDARD = {"std_in": "STDIN", "std_out": "STDOUT", "std_err": "STDERR"}
@@ -24,6 +25,9 @@ class Bench:
         self._outputs = [each for each in module.channels if not each.stream.is_input]
         self._sources = list(dict.fromkeys(_path(each.stream) for each in self._inputs))
         self._sinks = list(dict.fromkeys(_path(each.stream) for each in self._outputs))
+        state = list(module.top.state("dut"))
+        self._registers = {path: width for path, width, depth in state if not depth}
+        self._arrays = [each for each in state if each[2]]
         self._tasks: list[str] = []
         for stream, *_ in self._outputs:
             if _path(stream) in self._sources:
@@ -54,6 +58,7 @@ class Bench:
         lines = [
             design,
             "// Reads and prints as `humec run` does. +cycles=N stops it after N cycles.",
+            "// verilator lint_off WIDTH",
             f"module {module.name}_bench;",
             f"  localparam SOURCES = {max(1, len(self._sources))};",
             f"  localparam LONGEST = {max(len(name.encode()) for name in names) + 3};",
@@ -63,6 +68,7 @@ class Bench:
             files("humec_verilog").joinpath("streams.vh").read_text("utf-8"),
             *indented([*self._tasks, "initial begin", *indented(run), "end"]),
             "endmodule",
+            "// verilator lint_on WIDTH",
         ]
         return "\n".join(lines) + "\n"
 
@@ -71,18 +77,22 @@ class Bench:
         yield "reg signed [63:0] cycle, cycles;"
         yield f"integer sinks [0:{max(0, len(self._sinks) - 1)}];"
         yield "wire active, error;"
-        yield "reg ended = 0, moved;"
+        yield "reg ended = 0, moved, same;"
         yield "reg [63:0] quiet = 0;"
-        yield f"reg {sized('earlier', sum(self._module.registers.values()))};"
-        ports = ["clk", "rst", "active", "error"]
+        yield f"reg {sized('earlier', sum(self._registers.values()) or 1)};"
+        for position, (_, width, depth) in enumerate(self._arrays):
+            yield f"reg {sized(f'earlier{position}', width)} [0:{depth}];"
+        ports = [f".{port}({port})" for port in ("clk", "rst", "active", "error")]
         for stream, stem, widths, _ in self._module.channels:
             data = sized(f"{stem}_data", sum(widths))
             if stream.is_input:
                 yield f"reg {stem}_valid = 0; wire {stem}_ready; reg {data} = 0;"
+                yield f"reg {stem}_taken = 1; reg {sized(f'{stem}_offer', sum(widths))} = 0;"
             else:
                 yield f"wire {stem}_valid; wire {stem}_ready = 1; wire {data};"
-            ports += [f"{stem}_valid", f"{stem}_ready", f"{stem}_data"]
-        yield f"{self._module.name} dut ({', '.join(f'.{port}({port})' for port in ports)});"
+            ports += [f".{stem}_{port}({stem}_{port})" for port in ("valid", "ready")]
+            ports.append(f".{stem}_data({stem}_{'offer' if stream.is_input else 'data'})")
+        yield from wrapped(f"{self._module.name} dut ({', '.join(ports)});")
 
     def _opening(self) -> Iterator[str]:
         yield "for (i = 0; i < SOURCES; i = i + 1) begin"
@@ -118,11 +128,15 @@ class Bench:
             yield from indented(printer.statements(self._module.network.wires[wire].type))
             yield "end"
             self._tasks += printer.tasks
+        for stream, stem, *_ in self._inputs:
+            if self._module.is_direct(stream):
+                yield f"{stem}_taken = {stem}_ready || !{stem}_valid;"
         for check, holds in self._module.assertions.items():
             violated = f"invariant `{check.name}` is violated"
             message = "run-time error" if check.kind == "runtime" else violated
             yield from _stop(f"!dut.{holds}", message, 1)
-        yield "if (!active && dut.may_rest) quit(0);"
+        for rests in self._module.rests:
+            yield f"if (!active && {rests.format('dut')}) quit(0);"
         yield from _stop("!active", "deadlock", 1)
         yield "clk = 1;"
         yield "#1 clk = 0;"
@@ -131,10 +145,23 @@ class Bench:
 
     def _idling(self) -> Iterator[str]:
         """Brent's method finds a state that comes again with no stream moved in between."""
-        state = joined([f"dut.{name}" for name in self._module.registers])
+        state = joined([*self._registers] or ["1'b0"])
+        words = [
+            (f"earlier{position}[i]", f"{path}[i]", depth)
+            for position, (path, _, depth) in enumerate(self._arrays)
+        ]
         yield "quiet = ended && !limited && !moved ? quiet + 1 : 0;"
-        yield f"if (quiet > 1) if (earlier == {state}) quit(0);"
-        yield f"if (quiet && !(quiet & quiet - 1)) earlier = {state};"
+        yield "if (quiet > 1) begin"
+        yield from indented(wrapped(f"same = earlier == {state};"))
+        for earlier, now, depth in words:
+            yield f"  for (i = 0; same && i < {depth}; i = i + 1) same = {earlier} === {now};"
+        yield "  if (same) quit(0);"
+        yield "end"
+        yield "if (quiet && !(quiet & quiet - 1)) begin"
+        yield from indented(wrapped(f"earlier = {state};"))
+        for earlier, now, depth in words:
+            yield f"  for (i = 0; i < {depth}; i = i + 1) {earlier} = {now};"
+        yield "end"
 
     def _feeding(self, channel: Channel) -> Iterator[str]:
         stream, stem = channel.stream, channel.stem
@@ -142,16 +169,18 @@ class Bench:
         if type_ == CHAR:
             start, value = "get;", ["if (code > 255) refuse;", f"{stem}_data = code;"]
         else:
-            start, value = "skip;", [f"{stem}_data = 0;", *reading(channel, [type_])]
-        yield f"if ({stem}_ready) begin"
+            start, value = "read(SKIP, 0, 0);", [f"{stem}_data = 0;", *reading(channel, [type_])]
+        is_direct = self._module.is_direct(stream)
+        yield f"if ({stem}_{'taken' if is_direct else 'ready'}) begin"
         yield f"  source = {self._sources.index(_path(stream))}; stream = {string(stream.name)};"
         yield f"  $fflush; {start}"
-        yield f"  {stem}_valid = code != END;"
-        yield f"  ended = ended | !{stem}_valid; moved = moved | {stem}_valid;"
-        yield f"  if ({stem}_valid) begin"
+        yield "  if (code != END) begin"
         yield from indented(value, 2)
+        yield f"    {stem}_offer = {stem}_data; {stem}_valid = 1; moved = 1;"
+        yield "  end else begin"
+        yield f"    {stem}_valid = 0; ended = 1;"
         yield "  end"
-        yield f"end else {stem}_valid = 0;"
+        yield "end" if is_direct else f"end else {stem}_valid = 0;"
 
 
 def _stop(condition: str, message: str, status: int) -> Iterator[str]:

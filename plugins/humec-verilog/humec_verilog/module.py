@@ -1,12 +1,28 @@
-"""The design: a Machine, with its choices tied to ports and arbiters."""
+"""The design: its top module, which joins the outermost parts to the streams' ports."""
 
-from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import PurePath
 from typing import NamedTuple
 
-from humec.hooks import CHECKS, MONITORED_MACHINE, NETWORK, derive
-from humec.ir import TRUE, Check, Choice, Network, Signal, Stream, Term, ordered
+from humec.ir import FALSE, TRUE, Memories, Network, Stream, Term
+from humec_verilog.checks import Checks
+from humec_verilog.design import Parts
+from humec_verilog.hierarchy import Assembly, Definition, Library, Part
 from humec_verilog.lowering import lower
-from humec_verilog.syntax import Names, bits, joined, number, operation, sized
+from humec_verilog.netlist import PROBE, Key, Netlist, Pin
+from humec_verilog.printing import Printed
+from humec_verilog.syntax import Names, bits, comment, place
+from humec_verilog.wires import Buffer
+
+_OF_THE_TOP = (
+    "running",
+    "any_fault",
+    "any_active",
+    "served",
+    "port_valid",
+    "port_ready",
+    "port_data",
+)
 
 
 class Channel(NamedTuple):
@@ -26,212 +42,227 @@ class Channel(NamedTuple):
         return data if len(self.widths) == 1 else bits(data, self.lows[leaf], self.widths[leaf])
 
 
-class Module:
-    """`assertions` has the name of the wire that is true while each check holds.
+class _Ports(NamedTuple):
+    valid: Term
+    ready: Term
+    data: Term
 
-    After `text`, `registers` has the width of each register, by name.
+
+class Module:
+    """`assertions` has the path of the wire that is true while each check holds.
+
+    `rests` are the conditions under which a cycle in which nothing happens is no deadlock, with
+    `{}` for the path of the design.
     """
 
-    def __init__(self, network: Network, name: str) -> None:
-        self.network, self.name = network, name
-        self._lowered, self.messages = lower(network)
-        asserted = [each for each in network.checks if each.kind in ("invariant", "pre", "post")]
-        asserted += [each for each in network.checks if each.kind == "runtime"]
-        finals = [Check("final", "cover", condition=final) for final in network.finals]
-        checks = (*asserted, *finals)
-        self._machine = derive(MONITORED_MACHINE, {NETWORK: self._lowered, CHECKS: checks})
-        events = [goal.bad for goal in self._machine.goals if goal.bad]
-        self._failures, self._finals = events[: len(asserted)], events[len(asserted) :]
-        self._names = Names()
-        self.channels = [self._channel(stream) for stream in network.streams]
-        self._by_wire = {each.stream.wire: each for each in self.channels if each.stream.is_input}
-        self.assertions = {check: self._names.new(check.name, "_holds") for check in asserted}
-        self.registers: dict[str, int] = {}
-        self._texts: dict[Term, str] = {}
-        self._state: list[str] = []
-        self._logic: list[str] = []
-        self._resets: list[str] = []
-        self._steps: list[str] = []
-        self._clocked: list[str] = []
-        self._preferences: dict[int, dict[int, str]] = {}
-
-    def _channel(self, stream: Stream) -> Channel:
-        widths = self._lowered.wires[stream.wire].type.widths
-        lows, low = [], sum(widths)
-        for width in widths:
-            lows.append(low := low - width)
-        stem = self._names.stem(stream.name, "_valid", "_ready", "_data", "_waits", "_saved")
-        return Channel(stream, stem, widths, tuple(lows))
+    def __init__(
+        self,
+        network: Network,
+        memories: Memories,
+        name: str,
+        *,
+        has_buffers: bool,
+        clears_memories: bool,
+    ) -> None:
+        self.network, self.name, self.has_buffers = network, name, has_buffers
+        lowered, self.messages = lower(network)
+        if not has_buffers and len(network.boxes) == 1:
+            # While its only box is blocked a design does nothing, so it may as well pause.
+            lowered = replace(
+                lowered,
+                streams=tuple(
+                    each._replace(may_pause=each.is_input and each.may_pause)
+                    for each in lowered.streams
+                ),
+            )
+        self._lowered, self._library = lowered, Library(name)
+        self._netlist = netlist = Netlist()
+        self._graph = netlist.graph
+        stems = Names()
+        self.channels = [self._channel(stream, stems) for stream in lowered.streams]
+        self._ports = self._declare_ports()
+        direct = [n for n, each in enumerate(lowered.streams) if self.is_direct(each)]
+        checks = Checks(network, lowered, direct)
+        probes = [pin.key for pin in checks.netlist.pins if pin.key.kind not in _OF_THE_TOP]
+        self._parts = Parts(lowered, self._library, probes, memories, clears_memories)
+        parts = self._parts.outermost()
+        self._assembly = assembly = Assembly(lowered, netlist, parts)
+        self._facts: dict[Key, Term] = {}
+        netlist.heading("Registers take their next values at an edge at which `step` is high.")
+        self._running = netlist.signal("running", 1)
+        netlist.declare(self._running)
+        netlist.declare(netlist.step)
+        assembly.declare()
+        for part in parts:
+            assembly.instantiate(part)
+        self._pauses: list[Term] = []
+        for position, channel in enumerate(self.channels):
+            netlist.heading(f"Stream {channel.stream.name}, {place(network, channel.stream.span)}.")
+            (self._input if channel.stream.is_input else self._output)(position, channel)
+        self._status()
+        path = self._watch(checks) if checks.is_needed else ""
+        self.assertions = {check: f"{path}.{wire}" for check, wire in checks.assertions.items()}
+        inputs = [each.wire for each in lowered.streams if each.is_input]
+        self.rests = [f"!{{}}.{assembly.nets[Key('valid', wire)].value}" for wire in inputs]
+        self.rests += [f"{{}}.{path}.{checks.final}"] if checks.final else []
+        self.top = Definition(name, Printed(netlist), assembly.children)
 
     def text(self) -> str:
-        """Call it once."""
-        registers = self._machine.registers
-        for variable, initial, _ in registers:
-            self._texts[variable] = self._names.new(variable.value, "_q")
-            self._register(self._texts[variable], variable.width, initial)
-        for variable, _, following in registers:
-            self._steps.append(f"{self._texts[variable]} <= {self._read(following)};")
-        streams = [line for each in self.channels for line in self._stream(each)]
-        status, formal = list(self._status()), list(self._formal())
-        arbiters = list(self._arbiters())
-        waits = [
-            f" & ~{each.stem}_waits"
-            for each in self.channels
-            if not (each.stream.is_input or each.stream.may_pause)
-        ]
-        self._register("failed", 1, 0)
-        body = [
-            "// State. A wire of the program is named after its source.",
-            *self._state,
-            f"wire running = ~rst & ~failed{''.join(waits)};",
-            "wire step = running & ~error;",
-            *_section("One cycle.", self._logic),
-            *_section("A `fair` box takes the least recently taken rule that fits.", arbiters),
-            *_section("Streams.", streams),
-            *_section("Status.", status),
-            "",
-            "always @(posedge clk)",
-            "  if (rst) begin",
-            *indented(self._resets, 2),
-            "  end else begin",
-            *indented(["failed <= error;", *self._clocked, "if (step) begin"], 2),
-            *indented(self._steps, 3),
-            "    end",
-            "  end",
-        ]
+        source = PurePath(self.network.source.name).name
         lines = [
-            "// Generated by humec-verilog. One clock is one Hume cycle.",
+            comment(f"Generated by humec-verilog from {source}. One clock is one Hume cycle."),
             f"`ifndef HUMEC_{self.name}",
             f"`define HUMEC_{self.name}",
-            f"module {self.name} (",
-            ",\n".join(indented(self._ports())),
-            ");",
-            *indented(body),
-            *(["", "`ifdef FORMAL", *indented(formal), "`endif"] if formal else []),
+            f"// The top module, {self.name}, comes last. The file cannot be named after them all.",
+            "// verilator lint_off DECLFILENAME",
+            *(f"\n{text}" for text in self._library.texts),
+            "",
+            # Last, where `yosys FILE` looks for it.
+            "// The top module.",
+            f"module {self.name}{self.top.printed.body}",
             "endmodule",
+            "",
+            "// verilator lint_on DECLFILENAME",
             "`endif",
         ]
         return "\n".join(lines) + "\n"
 
-    def _ports(self) -> Iterator[str]:
-        yield from ("input  wire clk", "input  wire rst")
-        for stream, stem, widths, _ in self.channels:
-            along, against = ("input ", "output") if stream.is_input else ("output", "input ")
-            yield f"{along} wire {stem}_valid"
-            yield f"{against} wire {stem}_ready"
-            yield f"{along} wire {sized(f'{stem}_data', sum(widths))}"
-        yield from ("output wire active", "output wire error")
+    def is_direct(self, stream: Stream) -> bool:
+        """Whether it is an input whose neighbour keeps the value until the box takes it."""
+        return (
+            stream.is_input
+            and not self.has_buffers
+            and self._lowered.wires[stream.wire].initial is None
+        )
 
-    def _register(self, name: str, width: int, initial: int) -> None:
-        self.registers[name] = width
-        self._state.append(f"reg {sized(name, width)} = {number(initial, width)};")
-        self._resets.append(f"{name} <= {number(initial, width)};")
+    def _channel(self, stream: Stream, stems: Names) -> Channel:
+        widths = self._lowered.wires[stream.wire].type.widths
+        lows, low = [], sum(widths)
+        for width in widths:
+            lows.append(low := low - width)
+        return Channel(stream, stems.stem(stream.name, "_valid"), widths, tuple(lows))
 
-    def _signal(self, signal: Signal) -> str:
-        return self._read(self._machine.signals[signal])
+    def _declare_ports(self) -> list[_Ports]:
+        netlist, ports = self._netlist, []
+        netlist.pins += [Pin(Key("clk"), netlist.clk, False), Pin(Key("rst"), netlist.rst, False)]
+        for channel in self.channels:
+            stream, stem = channel.stream, channel.stem
+            note = f"a value of {self.network.wires[stream.wire].type!s:.60}"
+            valid, ready = netlist.signal(stem, 1, "_valid"), netlist.signal(stem, 1, "_ready")
+            ports.append(_Ports(valid, ready, data := netlist.signal(stem, channel.width, "_data")))
+            netlist.pins.append(Pin(Key("port_valid"), valid, not stream.is_input))
+            netlist.pins.append(Pin(Key("port_ready"), ready, stream.is_input))
+            netlist.pins.append(Pin(Key("port_data"), data, not stream.is_input, note=note))
+        self._error = netlist.signal("error", 1)
+        return ports
 
-    def _read(self, root: Term) -> str:
-        """The name of a term, after declaring the wires that it needs."""
-        texts, stack = self._texts, [root]
-        while stack:
-            term = stack[-1]
-            operands = () if term.op == "choice" else term.args
-            if waiting := [each for each in operands if each not in texts]:
-                stack += reversed(waiting)
-            elif stack.pop() not in texts:
-                texts[term] = self._declare(term)
-        return texts[root]
-
-    def _declare(self, term: Term) -> str:
-        if term.op == "const":
-            return number(term.value, term.width)
-        if term.op == "choice" and term.value.kind == "prefer":
-            box, rule = term.value.owner, term.value.detail
-            name = self._names.new(f"{self.network.boxes[box].name} rule{rule + 1}", "_wins")
-            self._preferences.setdefault(box, {})[rule] = name
-            self._logic.append(f"wire {name};")
-            return name
-        if term.op == "choice":
-            value = self._port(term.value)
-        elif term.op == "var":  # In an `assume`.
-            value = self._by_wire[term.value.owner].leaf(term.value.detail)
-        else:
-            value = operation(term, [self._texts[each] for each in term.args])
-        if value.isidentifier():
-            return value
-        name = f"t{len(self._logic)}"
-        self._logic.append(f"wire {sized(name, term.width)} = {value};")
-        return name
-
-    def _port(self, choice: Choice) -> str:
-        channel = self.channels[choice.owner]
-        if choice.kind == "value":
-            return channel.leaf(choice.detail)
-        return channel.stem + {"arrive": "_valid", "stall": "_waits"}[choice.kind]
-
-    def _stream(self, channel: Channel) -> Iterator[str]:
-        stream, stem, widths, _ = channel
-        if stream.is_input:
-            put = self._machine.signals[Signal("put", stream.wire)]
-            # A choice matters only while the wire is empty; with none, it never is.
-            empty = [self._read(each.args[0]) for each in ordered([put]) if each.op == "choice"]
-            yield f"assign {stem}_ready = running & {empty[0] if empty else number(0, 1)};"
-            return
-        # A value that is not taken at once waits here, so `valid` never depends on `ready`.
-        self._register(f"{stem}_waits", 1, 0)
-        self._register(f"{stem}_saved", channel.width, 0)
-        taken = self._signal(Signal("take", stream.wire))
-        leaves = [self._signal(Signal("take_value", stream.wire, i)) for i in range(len(widths))]
-        yield f"assign {stem}_valid = ~rst & {stem}_waits | step & {taken};"
-        yield f"assign {stem}_data = {stem}_waits ? {stem}_saved : {joined(leaves)};"
-        self._clocked.append(f"{stem}_waits <= {stem}_valid & ~{stem}_ready;")
-        self._clocked.append(f"{stem}_saved <= {stem}_data;")
-
-    def _status(self) -> Iterator[str]:
-        yield f"assign active = step & {self._signal(Signal('active'))};"
-        yield f"assign error = ~rst & failed | running & {self._signal(Signal('fault'))};"
-        for name, failure in zip(self.assertions.values(), self._failures, strict=True):
-            yield f"wire {name} = ~(running & {self._read(failure)});"
-        ends = [f"~{self._signal(Signal('full', wire))}" for wire in self._by_wire]
-        ends += map(self._read, self._finals)
-        yield f"wire may_rest = {' | '.join(ends) or number(0, 1)};  // To idle is no deadlock."
-
-    def _formal(self) -> Iterator[str]:
-        for stream, stem, _, _ in self._by_wire.values():
-            if stream.accepts is not TRUE:
-                yield f"always @* assume (~{stem}_valid | {self._read(stream.accepts)});"
-        for check, name in self.assertions.items():
-            yield f"always @* {self._names.new(check.name, '_check')}: assert ({name});"
-
-    def _arbiters(self) -> Iterator[str]:
-        """Bit j of a rule's register says that the rule j + 1 places after it is the staler."""
-        behaviours = [box.behaviour for box in self.network.boxes]
-        # Reading signals can reveal more choices, so all are read before any arbiter is written.
-        vectors = {
-            (box, kind): [
-                self._signal(Signal(kind, box, rule)) for rule in range(len(behaviour.rules))
-            ]
-            for box, behaviour in enumerate(behaviours)
-            if behaviour.fair and behaviour.has_rivals
-            for kind in ("fits", "chosen")
+    def _input(self, position: int, channel: Channel) -> None:
+        netlist, graph, nets = self._netlist, self._graph, self._assembly.nets
+        stream, stem, ports = channel.stream, channel.stem, self._ports[position]
+        taken, is_open = nets.get(Key("ready", stream.wire), TRUE), TRUE
+        if self._waiters():
+            note = "keeps a value that came during a pause from changing the outputs"
+            late = netlist.register(f"{stem}_late", 1, 0, note)
+            is_open = graph.not_(late)
+            netlist.clock(
+                late, graph.without(graph.not_(netlist.step), graph.and_(ports.valid, is_open))
+            )
+        offered = netlist.wire(f"{stem}_offered", graph.and_(ports.valid, is_open))
+        buffer = Buffer(netlist, stem, self._parts.storage(stream.wire))
+        is_empty = graph.not_(buffer.occupied(taken))
+        facts = buffer.write(
+            netlist.wire(f"{stem}_put", graph.and_(offered, is_empty)), ports.data, taken
+        )
+        if self.is_direct(stream):
+            facts |= {"valid": offered, "data": ports.data, "peek": ports.data}
+        moving = self._running if self.has_buffers else graph.and_(netlist.step, is_open)
+        netlist.assign(
+            ports.ready, graph.and_(moving, taken if self.is_direct(stream) else is_empty)
+        )
+        for kind in ("valid", "data"):
+            netlist.assign(nets[Key(kind, stream.wire)], facts[kind])
+        self._facts |= {Key(kind, stream.wire): value for kind, value in facts.items()}
+        self._facts[Key("served", position)] = facts["valid"]
+        self._facts |= {
+            Key(f"port_{kind}", position): each for kind, each in ports._asdict().items()
         }
-        for box, preferences in sorted(self._preferences.items()):
-            name, count = self.network.boxes[box].name, len(vectors[box, "fits"])
-            fits, chosen = self._names.new(name, "_fits"), self._names.new(name, "_takes")
-            yield f"wire {sized(fits, count)} = {joined(vectors[box, 'fits'][::-1])};"
-            yield f"wire {sized(chosen, count)} = {joined(vectors[box, 'chosen'][::-1])};"
-            for rule, wins in sorted(preferences.items()):
-                later = count - rule - 1
-                staler = self._names.new(f"{name} rule{rule + 1} staler", "_q")
-                self._register(staler, later, 0)
-                yield f"assign {wins} = ~|({bits(fits, rule + 1, later)} & {staler});"
-                kept = f"{staler} & ~{bits(chosen, rule + 1, later)}"
-                self._steps.append(f"{staler} <= {chosen}[{rule}] ? ~{number(0, later)} : {kept};")
 
+    def _waiters(self) -> list[Stream]:
+        """The outputs that keep a cycle from ending until they are taken."""
+        outputs = [each for each in self._lowered.streams if not each.is_input]
+        return [each for each in outputs if not (each.may_pause or self.has_buffers)]
 
-def indented(lines: Iterable[str], levels: int = 1) -> list[str]:
-    return [line and "  " * levels + line for line in lines]
+    def _output(self, position: int, channel: Channel) -> None:
+        netlist, graph, nets = self._netlist, self._graph, self._assembly.nets
+        stream, stem, ports = channel.stream, channel.stem, self._ports[position]
+        valid, data = nets[Key("valid", stream.wire)], nets[Key("data", stream.wire)]
+        if self.has_buffers:
+            note = "a value that is not taken at once waits here"
+            waits = netlist.register(f"{stem}_waits", 1, 0, note)
+            saved = netlist.register(f"{stem}_saved", channel.width, None)
+            netlist.clock(waits, graph.without(ports.valid, ports.ready))
+            netlist.clock(saved, ports.data)
+            offer = graph.ite(waits, graph.not_(netlist.rst), graph.and_(netlist.step, valid))
+            netlist.assign(ports.valid, offer)
+            netlist.assign(ports.data, graph.ite(waits, saved, data))
+            accepted, pause = graph.not_(waits), waits
+        else:
+            sent = FALSE
+            if any(each is not stream for each in self._waiters()):
+                sent = netlist.register(
+                    f"{stem}_sent", 1, 0, "taken while another output pauses the design"
+                )
+                netlist.clock(
+                    sent,
+                    graph.without(
+                        graph.or_(sent, graph.and_(ports.valid, ports.ready)), netlist.step
+                    ),
+                )
+            netlist.assign(
+                ports.valid,
+                graph.all([self._running, graph.not_(self._error), valid, graph.not_(sent)]),
+            )
+            netlist.assign(ports.data, data)
+            accepted = graph.or_(sent, ports.ready)
+            pause = graph.without(ports.valid, ports.ready)
+        if not stream.may_pause:
+            self._pauses.append(pause)
+            accepted = TRUE
+        if ready := nets.get(Key("ready", stream.wire)):
+            netlist.assign(ready, accepted)
+        self._facts[Key("take", stream.wire)] = graph.and_(valid, accepted)
+        self._facts[Key("take_value", stream.wire)] = data
+        self._facts[Key("served", position)] = graph.not_(valid)
 
+    def _status(self) -> None:
+        netlist, graph, summaries = self._netlist, self._graph, self._assembly.summaries
+        netlist.heading("Status. A run-time error stops the design until reset.")
+        fault = netlist.wire("any_fault", graph.any(summaries["fault"]))
+        active = graph.any(summaries["active"])
+        failed = FALSE if fault is FALSE else netlist.register("failed", 1, 0)
+        error = FALSE if fault is FALSE else self._error
+        paused, is_live = graph.any(self._pauses), graph.not_(netlist.rst)
+        before, after = (paused, FALSE) if self.has_buffers else (FALSE, paused)
+        netlist.assign(self._running, graph.without(graph.without(is_live, failed), before))
+        netlist.assign(netlist.step, graph.without(graph.without(self._running, error), after))
+        netlist.summarise("active", [graph.and_(netlist.step, active)])
+        netlist.pins.append(Pin(Key("active"), self._error, True))
+        netlist.assign(
+            self._error, graph.or_(graph.and_(is_live, failed), graph.and_(self._running, fault))
+        )
+        if fault is not FALSE:
+            netlist.clock(failed, self._error)
+        self._facts |= {
+            Key("running"): self._running,
+            Key("any_fault"): fault,
+            Key("any_active"): active,
+        }
 
-def _section(heading: str, lines: list[str]) -> list[str]:
-    return ["", f"// {heading}", *lines] if lines else []
+    def _watch(self, checks: Checks) -> str:
+        """Gives the name of the instance."""
+        nets = self._assembly.nets
+        note = "The assertions, which are no part of the hardware."
+        definition = self._library.define("checks", note, checks.netlist, guard=PROBE)
+        pins = definition.printed.pins
+        nets |= {pin.key: self._facts[pin.key] for pin in pins if pin.key not in nets}
+        return self._assembly.instantiate(Part("checks", definition, pins, note), is_probe=True)

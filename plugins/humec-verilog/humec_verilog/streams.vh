@@ -6,6 +6,7 @@
   reg [8*LONGEST-1:0] token, stream;
   reg [WIDEST+7:0] scalar;
   reg together, first;
+  reg [7:0] nul /* verilator public */ = 0;  // As a constant, Verilator would not print it.
   // Each source's row. A full one has `fewest` to `most` literals; with a `char` stream, 0.
   integer fewest [0:SOURCES-1], most [0:SOURCES-1], literals [0:SOURCES-1], depth [0:SOURCES-1];
   integer empty [0:SOURCES-1], tabs [0:SOURCES-1], spare_tabs [0:SOURCES-1], last [0:SOURCES-1];
@@ -16,10 +17,13 @@
       $fflush;
 `ifdef __ICARUS__
       $finish_and_return(status);
+      forever #1;
+`elsif VERILATOR
+      $c("std::exit(", status, ");");  // $finish would print a line, and exit with 0.
 `else
       $finish(0);
-`endif
       forever #1;
+`endif
     end
   endtask
 
@@ -40,14 +44,16 @@
   endtask
 
   task decode;
-    integer more, next;
+    integer more, next, handle;
     begin
-      code = previous[source] == END ? END : $fgetc(file[source]);
+      handle = file[source];  // Given an array's item, $fgetc reads nothing in Verilator 5.006.
+      code = END;
+      if (previous[source] != END) code = $fgetc(handle);
       more = code >= 32'shF0 ? 3 : code >= 32'shE0 ? 2 : code >= 32'shC2 ? 1 : 0;
       if (more) code = code & (32'sh3F >> more);
       else if (code >= 32'sh80) code = BAD;
       repeat (more) begin
-        next = $fgetc(file[source]);
+        next = $fgetc(handle);
         code = next >> 6 == 2 && code != BAD ? code << 6 | next & 32'sh3F : BAD;
       end
     end
@@ -171,7 +177,6 @@
   // Read the first character of a literal. `kind` is "0" for a number.
   task start_literal(input integer kind);
     begin
-      skip;
       get;
       if (literals[source] == 0) spare_tabs[source] = tabs[source];
       else if (tabs[source] > 1) tab_gap[source] = 1;
@@ -183,7 +188,7 @@
   endtask
 
   // Names are compared as UTF-8.
-  task read_name(input any_case);
+  task scan_name(input any_case);
     begin
       start_literal("a");
       token = 0;
@@ -199,7 +204,7 @@
     end
   endtask
 
-  task read_number(input integer width, input is_signed);
+  task scan_number(input integer width, input is_signed);
     integer base;
     reg negative;
     begin
@@ -228,7 +233,7 @@
     end
   endtask
 
-  task read_character;
+  task scan_character;
     begin
       start_literal("'");
       if (code != "'" && code != 32'sh2018 && code != 32'sh2019) refuse;
@@ -257,6 +262,32 @@
       get;
       if (code == "\"" && scalar == "\"" && quoted[source]) get;
       if (code != "'" && code != 32'sh2019) refuse;
+    end
+  endtask
+
+  // One process does all the scanning, since some simulators copy a task to each of its calls.
+  localparam IDLE = 0, SKIP = 1, NAME = 2, NUMBER = 3, CHARACTER = 4;
+  integer request = IDLE, wanted_width;
+  reg option;
+  initial forever begin
+    wait (request != IDLE);
+    skip;
+    case (request)
+      NAME: scan_name(option);
+      NUMBER: scan_number(wanted_width, option);
+      CHARACTER: scan_character;
+      default: ;
+    endcase
+    #1 request = IDLE;
+  end
+
+  // `flag` says that a name may be in any case, or that a number is signed.
+  task read(input integer kind, input integer width, input flag);
+    begin
+      wanted_width = width;
+      option = flag;
+      request = kind;
+      wait (request == IDLE);
     end
   endtask
 

@@ -1,9 +1,11 @@
-"""Verilog's names, literals and operators."""
+"""Verilog's names, literals and comments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
-from humec.ir import Term
+from humec import Span
+from humec.ir import Network
 
 LONGEST_NAME = 200
 
@@ -23,8 +25,22 @@ assert assume bind bool checker const cover endchecker eventually logic property
 s_eventually wone wreal
 """
 
-_INFIX = {"and": "&", "or": "|", "xor": "^", "add": "+", "sub": "-", "mul": "*", "eq": "=="}
-_INFIX |= {"ult": "<", "shl": "<<", "lshr": ">>"}
+# Many tools read a `.v` file as SystemVerilog.
+_LATER_KEYWORDS = """
+accept_on alias always_comb always_ff always_latch before bins binsof bit break byte chandle class
+clocking constraint context continue covergroup coverpoint cross dist do endclass endclocking
+endgroup endinterface endpackage endprogram endproperty endsequence enum expect export extends
+extern final first_match foreach forkjoin global iff ignore_bins illegal_bins implements implies
+import inside int interconnect interface intersect join_any join_none let local longint mailbox
+matches modport nettype new nexttime null package packed priority process program protected pure
+randc randcase randsequence ref reject_on return s_always s_nexttime s_until s_until_with semaphore
+sequence shortint shortreal soft solve static string strong struct super sync_accept_on
+sync_reject_on tagged this throughout timeprecision timeunit type typedef union unique unique0 until
+until_with untyped var virtual void wait_order weak wildcard with within
+"""
+_RESERVED = frozenset((_KEYWORDS + _LATER_KEYWORDS).split())
+_LONGEST_QUOTE = 240
+_WIDEST_LITERAL = 4096
 
 
 def is_identifier(name: str) -> bool:
@@ -40,7 +56,7 @@ def identifier(words: str) -> str:
 
 
 class Names:
-    """Gives out each name once. No keyword, and no name of our own, ends in one of the suffixes."""
+    """Gives out each name once, and never a keyword."""
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
@@ -48,18 +64,27 @@ class Names:
 
     def stem(self, words: str, *suffixes: str) -> str:
         stem = wanted = identifier(words)
-        while any(stem + suffix in self._taken for suffix in suffixes):
+        while any(stem + each in self._taken or stem + each in _RESERVED for each in suffixes):
             self._clashes[wanted] = self._clashes.get(wanted, 1) + 1
             stem = f"{wanted}_{self._clashes[wanted]}"
         self._taken.update(stem + suffix for suffix in suffixes)
         return stem
 
-    def new(self, words: str, suffix: str) -> str:
+    def new(self, words: str, suffix: str = "") -> str:
         return self.stem(words, suffix) + suffix
 
 
 def number(value: int, width: int) -> str:
-    return f"{width}'d{value}" if width <= 64 else f"{width}'h{value:x}"
+    if width > _WIDEST_LITERAL and value:  # Tools limit the length of a token.
+        low = width // 2
+        return joined([number(value >> low, width - low), number(value % (1 << low), low)])
+    return (
+        f"1'b{value}"
+        if width == 1
+        else f"{width}'d{value}"
+        if value < 1024
+        else f"{width}'h{value:x}"
+    )
 
 
 def string(text: str) -> str:
@@ -84,31 +109,20 @@ def joined(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else "{" + ", ".join(parts) + "}"
 
 
-def operation(term: Term, operands: Sequence[str]) -> str:
-    """The right side of an assignment to a wire of the term's width."""
-    a, b, width = operands[0], operands[-1], term.width
-    match term.op:
-        case "not":
-            return f"~{a}"
-        case "ite":
-            return f"{a} ? {operands[1]} : {b}"
-        case "udiv":
-            by_one = f"{b} == 1 ? {a} : " * (width > 64)  # Icarus 11 may give 0 for that.
-            return f"{b} == 0 ? ~{number(0, width)} : {by_one}{a} / {b}"
-        case "urem":
-            return f"{b} == 0 ? {a} : {a} % {b}"
-        case "slt":
-            return f"$signed({a}) < $signed({b})"
-        case "shl" | "lshr" | "ashr":
-            if term.args[1].width > 31:  # Tools read only the low bits of a wider amount.
-                b = f"({b} > {width} ? {width} : {b})"
-            return f"$signed({a}) >>> {b}" if term.op == "ashr" else f"{a} {_INFIX[term.op]} {b}"
-        case "slice":
-            return bits(a, term.value, width)
-        case "zext":
-            return joined([number(0, width - term.args[0].width), a])
-        case "sext":
-            return f"$signed({a})"
-        case "concat":
-            return joined(operands)
-    return f"{a} {_INFIX[term.op]} {b}"
+def indented(lines: Iterable[str], levels: int = 1) -> list[str]:
+    return [line if line[:1] in ("", "`") else "  " * levels + line for line in lines]
+
+
+def comment(text: str) -> str:
+    """Start `text` with words of our own, or a tool could take a user's for a directive."""
+    return "// " + "".join(each if each.isprintable() else "?" for each in text).rstrip("\\")
+
+
+def quoted(network: Network, span: Span) -> str:
+    return f"{place(network, span)}: {network.source.excerpt(span, _LONGEST_QUOTE)}"
+
+
+def place(network: Network, span: Span) -> str:
+    """The file and line, without the folder, so that the output is the same on any machine."""
+    file, _ = network.source.locate(span.start)
+    return f"{PurePath(file.name).name}:{network.source.position(span.start)[0]}"

@@ -16,8 +16,8 @@ from humec.ir import (
     ordered,
 )
 from humec_verilog.lowering import Message, Text
-from humec_verilog.module import Channel, indented
-from humec_verilog.syntax import bits, number, string
+from humec_verilog.module import Channel
+from humec_verilog.syntax import bits, indented, number, string
 
 _LONGEST_LITERAL = 200
 
@@ -44,16 +44,16 @@ def reading(channel: Channel, types: Sequence[Type], start: int = 0) -> list[str
     for type_, leaf in _parts(types, start):
         target = channel.leaf(leaf)
         if isinstance(type_, IntType):
-            lines.append(f"read_number({type_.width}, {int(type_.signed)}); {target} = scalar;")
+            lines.append(f"read(NUMBER, {type_.width}, {int(type_.signed)}); {target} = scalar;")
         elif type_ == CHAR:
-            lines.append(f"read_character; {target} = scalar;")
+            lines.append(f"read(CHARACTER, 0, 0); {target} = scalar;")
         else:
             arms = {
                 string(name): [f"{target} = {tag};", *reading(channel, fields, leaf + offset)]
                 for tag, (name, fields, offset) in enumerate(_constructors(type_))
             }
             lines += [
-                f"read_name({int(type_ == BOOL)});",
+                f"read(NAME, 0, {int(type_ == BOOL)});",
                 *_case("token", {**arms, "default": ["refuse;"]}),
             ]
     return lines
@@ -89,7 +89,7 @@ def write_text(text: str) -> str:
     for start in range(0, len(text), _LONGEST_LITERAL):
         piece = text[start : start + _LONGEST_LITERAL]
         form = string(piece.replace("%", "%%").replace("\0", "%c"))
-        calls.append(f"$fwrite(sink, {form}{', 0' * piece.count(chr(0))});")
+        calls.append(f"$fwrite(sink, {form}{', nul' * piece.count(chr(0))});")
     return " ".join(calls)
 
 

@@ -1,4 +1,4 @@
-"""Icarus against `humec run`."""
+"""Icarus and Verilator against `humec run`."""
 
 import random
 import sys
@@ -37,8 +37,8 @@ def random_input(design, count=40):
 def agree(icarus, tool, tmp_path):
     """The stand-alone simulator is `humec run`, and starts sooner."""
 
-    def compare(design, *inputs, cycles=200):
-        bench, statuses = icarus(design), []
+    def compare(design, *inputs, cycles=200, **options):
+        bench, statuses = icarus(design, **options), []
         (tmp_path / "sim.py").write_text(design.emit("python"), "utf-8")
         for stdin in inputs or [random_input(design)]:
             command = sys.executable, "-S", "sim.py", f"--cycles={cycles}"
@@ -73,7 +73,7 @@ def test_examples(path, schedule, agree, icarus):
 @pytest.mark.parametrize("seed", range(24))
 def test_random_networks(seed, agree):
     text = random_program(seed, fair=False, wide=seed % 3 == 0).text
-    agree(humec.loads(text, schedule=SCHEDULES[seed % 2]), cycles=60)
+    agree(humec.loads(text, schedule=SCHEDULES[seed % 2]), cycles=60, buffers=seed % 4 < 2)
 
 
 def function(takes, gives, rules, before=""):
@@ -90,6 +90,50 @@ def test_operators(type_, agree):
     results = ", ".join([*words, "a < b", "a >= b", "a as int 64", "a as word 3"])
     design = function(f"({type_}, {type_})", f"({gives})", f"(a, b) -> ({results})")
     assert agree(design, random_input(design, 150)) == [0]
+
+
+def test_memories(agree):
+    design = humec.load(Path(__file__).with_name("designs") / "memories.hume")
+    assert agree(design, random_input(design, 150)) == [0]
+
+
+def test_a_changing_memory_keeps_the_bench_going(icarus):
+    text = """box f in (x :: word 2) out (y :: word 8)
+    state (v :: vector 0..3 of word 8, k :: word 2)
+    match a -> (k = a) | * -> if v @ k == 50 then (y = 50, v = update v k 51)
+    else (v = update v k (if v @ k == 60 then 55 else v @ k + 1)); wire f (i) (o);"""
+    done = icarus(humec.loads(STREAMS + text))(b"2")
+    assert (done.returncode, done.stdout) == (0, b"50\n")
+
+
+def test_the_bench_under_verilator(tool, tmp_path):
+    """A build is slow, so this one has several benches, of which a plusarg starts one."""
+    data = "data T = No | Pair bool (vector 2 of int 4) | Key char;"
+    rules = """(t, n) -> (t, ashr n 65, 900 div n, (n, t == No) as string ++ "%é\\0\\n")"""
+    mixed = function("(T, int 70)", "(T, int 70, int 70, string)", rules, data)
+    memories = humec.load(Path(__file__).with_name("designs") / "memories.hume")
+    good = "\ufeffNo,-590295810358705651712\r\nPair TRUE <<-8, 7>> 0x7F Key 'é' −3".encode()
+    cases = {
+        "mixed": (mixed, {}, [good, b"No 1 No 0", b"No 1 Yes 2", b"No,,1"]),
+        "memories": (memories, {"buffers": False}, [random_input(memories, 150)]),
+    }
+    texts, statuses = [], []
+    for name, (design, options, _) in cases.items():
+        text = design.emit("verilog-testbench", module=name, **options)
+        start = f'initial if ($test$plusargs("{name}")) begin\n    for (i'
+        texts.append(text.replace("initial begin\n    for (i", start))
+    top = f"module top; {' '.join(f'{name}_bench b_{name} ();' for name in cases)} endmodule\n"
+    (tmp_path / "all.v").write_text("".join(texts) + top, "utf-8")
+    quick = "OPT_FAST=-O0 OPT_SLOW=-O0 OPT_GLOBAL=-O0"
+    tool("verilator", "--binary", "--output-split", "0", "-MAKEFLAGS", quick, "all.v")
+    for name, (design, _, inputs) in cases.items():
+        (tmp_path / "sim.py").write_text(design.emit("python"), "utf-8")
+        for stdin in inputs:
+            wanted = tool(sys.executable, "-S", "sim.py", "--cycles=200", stdin=stdin, check=False)
+            got = tool("obj_dir/Vall", f"+{name}", "+cycles=200", stdin=stdin, check=False)
+            assert (got.stdout, got.returncode) == (wanted.stdout, wanted.returncode), stdin
+            statuses.append(got.returncode)
+    assert statuses == [0, 1, 2, 2, 0]
 
 
 def test_numbers(agree):
