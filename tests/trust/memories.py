@@ -106,6 +106,7 @@ def compare_reduction(seed):
         for pair in draw.sample(pairs, 3)
         for step in (0, 1)
     ]
+    claims += [graph.equals(steps.at(item, 1), 0) for each in memories[:3] for item in each]
     terms = ordered(claims)
     words = {t: draw.getrandbits(t.width) for t in terms if t.op == "var"}
     words |= {item: int(draw.random() < 0.05) for memory in memories for item in memory}

@@ -60,6 +60,13 @@ def test_a_cycle_neither_spells_out_nor_copies_a_memory(shape):
     assert ".copy()" not in cycle
 
 
+def test_a_condition_sees_a_loop_as_it_was_taken():
+    text = LOOP + "invariant counts: ram.next @ 1 == ram.mem @ 1 + 1;"
+    program = load_program(humec.loads(text)._loaded)
+    assert run_on_values(program, {"a": [1, 1, 1]}, None, 0).status == "finished"
+    assert run_on_values(program, {"a": [1, 3]}, None, 0).status == "invariant"
+
+
 def test_a_replay_sees_only_leaves():
     compilation = humec.loads(ram())._loaded.compilation
     assert compilation[LOWERED].wires
