@@ -1,6 +1,6 @@
 """`python benchmarks [NAME...]` runs the benchmarks, and prints their tables as Markdown.
 
-`designs:ROW` runs one row of that group.
+`designs:ROW` runs one row of that group, and `native:ROW` one table.
 """
 
 import os
@@ -15,6 +15,7 @@ NAMES = [
     "examples",
     "designs",
     "simulation",
+    "native",
     "startup",
     "memory",
     "paper",
@@ -24,7 +25,7 @@ NAMES = [
 ]
 
 names = sys.argv[1:] or NAMES
-if not all(name in NAMES or name.startswith("designs:") for name in names):
+if not all(name in NAMES or name.startswith(("designs:", "native:")) for name in names):
     sys.exit(f"choose from: {' '.join(NAMES)}")
 # Measure what users get: compiled modules are kept, and output is buffered.
 for variable in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
