@@ -10,6 +10,7 @@ from ..python.expressions import indented
 from ..python.module import fault_places
 from .cycles import collecting, reset_body, step_body
 from .descriptions import Descriptions
+from .shortcuts import shortcuts
 from .storage import Storage
 from .syntax import braced, comment, function, string
 
@@ -72,7 +73,9 @@ def module_text(storage: Storage, as_library: bool) -> str:
     network, prefix = storage.original, storage.prefix
     design, fields = _design(storage)
     tables = Descriptions(storage).lines()
-    if not as_library:
+    if as_library:
+        tables += ["", *shortcuts(storage)]
+    else:
         printed = "".join(each.text() for each in network.printed)
         tables += ["", f"static const char hume_printed[] = {string(printed)};"]
     program = [

@@ -56,7 +56,7 @@ class Monitors:
             if each.condition:
                 self._add(when(self._broken(each.condition), ["s->assumed = 0;"]))
         for check in network.checks:
-            if check.is_invariant and check.condition:
+            if check.is_invariant and check.condition and check.condition.term is not TRUE:
                 tests = self._judging(check.condition)
                 if tests is not None:
                     status = "HUME_INVARIANT" if check.kind == "invariant" else "HUME_CONTRACT"

@@ -66,8 +66,8 @@ class InputText:
         )
 
     def _hold(self, text: str) -> None:
-        self._text, self._at_hand = text, io.StringIO(text)
-        self._next_loan = 0
+        self._text = text
+        self._offset = self._next_loan = 0
 
     def _fetch(self, size: int) -> bytes:
         self._before_read()
@@ -77,14 +77,14 @@ class InputText:
 
     def spare(self) -> int:
         """How many characters can be read without waiting."""
-        return len(self._text) - self._at_hand.tell()
+        return len(self._text) - self._offset
 
     def lend(self) -> bytes:
         """Between two values: text at hand with nothing unusual in it, for a quicker reader.
 
         Call `take_back` before reading on.
         """
-        start = self._at_hand.tell()
+        start = self._offset
         if all(self._char_streams):
             return self._text[start:].encode()
         is_between_lines = self._line_ended and not length_hint(self._literals)
@@ -101,7 +101,7 @@ class InputText:
         """The other reader has read so many bytes, and stopped after a value."""
         end = used if all(self._char_streams) else lent.rfind(b"\n", 0, used) + 1
         if end:
-            self._at_hand.seek(self._at_hand.tell() + len(lent[:end].decode()))
+            self._offset += end if lent.isascii() else len(lent[:end].decode())
             self._line += self._line_ended + lent.count(b"\n", 0, end - 1)
             self._line_ended = lent[end - 1 : end] == b"\n"
         for _ in lent[end:used].translate(PUNCTUATION_TO_SPACES).split():
@@ -131,13 +131,16 @@ class InputText:
             raise StreamError(f"cannot go on with {self._name}: {reason(error)}") from None
 
     def _read(self, limit: int) -> str:
-        piece = self._at_hand.readline(limit)
-        while piece[-1:] != "\n" and len(piece) < limit:
+        piece, has_more = "", True
+        while True:
+            start, end = self._offset, min(self._offset + limit - len(piece), len(self._text))
+            self._offset = self._text.find("\n", start, end) + 1 or end
+            piece += self._text[start : self._offset]
+            if piece[-1:] == "\n" or len(piece) == limit or not has_more:
+                break
             data, self._unread = self._unread or self._fetch(PIECE), b""
             self._hold(self._decoder.decode(data, final=not data))
-            piece += self._at_hand.readline(limit - len(piece))
-            if not data:
-                break
+            has_more = bool(data)
         if piece:
             self._line += self._line_ended
             self._line_ended = piece[-1] == "\n"

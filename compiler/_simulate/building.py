@@ -14,8 +14,8 @@ from .._pipeline.keys import AS_LIBRARY
 from .._tools.tool import C_COMPILER, ToolError, require_posix
 from .._tools.workspace import BackgroundWorkspace
 
-_OPTIMISATION = (3_000_000, "-O0"), (0, "-O1")
-"""By the characters of C. More gains little, and costs more than it gains in most runs."""
+_OPTIMISATION = (3_000_000, "-O0"), (100_000, "-O1"), (0, "-O2")
+"""By the characters of C, as a large design would take minutes at the higher levels."""
 
 
 class Library:

@@ -56,12 +56,14 @@ static int hume_fetch(hume_host *host, int input, char *value)
         return HUME_GIVEN;
     }
     if (session->inputs[input].has_ended) return HUME_ENDED;
+    if (start && (text->at = hume_scan(&host->design, input, start))) return HUME_GIVEN;
+    text->at = start;
     if (hume_read(text, hume_inputs[input].type, value)) return HUME_GIVEN;
     text->at = start;
     return HUME_AWAITED;
 }
 
-static hume_buffer *hume_tagged(hume_session *session, int number, int64_t tag)
+static inline hume_buffer *hume_tagged(hume_session *session, int number, int64_t tag)
 {
     hume_channel *channel = session->channels + number;
     uint64_t next_flush = (session->host.design.cycle + 1023) / 1024 * 1024;
@@ -81,7 +83,9 @@ static void hume_deliver(hume_host *host, int output, char *value)
     if (host->design.cycle <= session->silent) return;
     hume_buffer *out =
         hume_tagged(session, session->outputs[output].channel, session->outputs[output].tag);
+    char *end = hume_room(out, 1024);
     if (session->is_packed) hume_walk(hume_outputs[output].type, value, hume_pack_leaf, out);
+    else if (end && (end = hume_format(&host->design, output, end))) out->length = end - out->bytes;
     else hume_print(out, hume_outputs[output].type, value);
 }
 
@@ -124,7 +128,7 @@ void hume_close(hume_session *session)
     free(session);
 }
 
-/* The caller keeps the bytes of these two until they are replaced. */
+/* The caller keeps the bytes of these two until they are replaced. Text has a zero after it. */
 void hume_give(hume_session *session, int input, const char *bytes, size_t length, int are_last)
 {
     session->inputs[input].packed.at = bytes;

@@ -40,6 +40,24 @@ static inline size_t hume_next_literal(hume_source *source)
     return (size_t)(at - source->literal);
 }
 
+/* These two read text that ends in a zero byte. Each gives the end of a short, plain literal. */
+static inline const char *hume_scan_word(const char *at, uint64_t *word)
+{
+    while (hume_separates[(unsigned char)*at]) at++;
+    const char *start = at;
+    for (*word = 0; *at >= '0' && *at <= '9'; at++) *word = *word * 10 + (unsigned)(*at - '0');
+    return hume_separates[(unsigned char)*at] && at - start < 20 ? at : NULL;
+}
+
+static inline const char *hume_scan_name(const char *at, uint64_t *bytes)
+{
+    while (hume_separates[(unsigned char)*at]) at++;
+    const char *start = at;
+    for (*bytes = 0; *at && !hume_separates[(unsigned char)*at]; at++)
+        *bytes = *bytes << 8 | (unsigned char)*at;
+    return at - start <= 8 ? at : NULL;
+}
+
 static unsigned hume_digit(char c)
 {
     if (c >= '0' && c <= '9') return (unsigned)(c - '0');

@@ -222,6 +222,11 @@ static inline char *hume_decimal(char *out, uint64_t a, unsigned width, int is_s
         *out++ = '-';
         a = 0 - hume_extend(a, width);
     }
+    if (a < 100) { /* With no branch on the length, which a processor could not foresee. */
+        out[0] = (char)('0' + a / 10);
+        out[a > 9] = (char)('0' + a % 10);
+        return out + 1 + (a > 9);
+    }
     char *end = out + 1;
     for (uint64_t rest = a; rest > 9; rest /= 10) end++;
     for (char *at = end; at > out; a /= 10) *--at = (char)('0' + a % 10);
