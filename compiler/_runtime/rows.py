@@ -69,10 +69,13 @@ class Rows:
         self._empty: list[int] = []
         """The first and the latest of the empty cells since the last literal."""
 
-    def are_plain(self, lines: bytes) -> bool:
-        """Whether `split` would find nothing unusual in these next lines, and need not see them."""
+    def are_plain(self, lines: bytes, are_bare: bool) -> bool:
+        """Whether `split` would find nothing unusual in these next lines, and need not see them.
+
+        Lines that are known to be bare have no punctuation.
+        """
         is_wary = self._declares_cells or self._is_after_empty_row or self._is_begun or self._depth
-        if is_wary or self.count < 2 or not is_plain(lines):
+        if is_wary or self.count < 2 or not (are_bare or is_plain(lines)):
             return False
         if not any(bracket in lines for bracket in b"([{<"):
             return True

@@ -54,7 +54,7 @@ class InputText:
         utf8 = codecs.getincrementaldecoder("utf-8-sig")("replace")
         self._decoder = io.IncrementalNewlineDecoder(utf8, translate=True)
         self._hold("")
-        self._line = 1
+        self._line, self._lines_lent = 1, 0
         self._line_ended = False
         self._piece, self._position = "", 0
         self._rows = Rows(shapes)
@@ -79,20 +79,22 @@ class InputText:
         """How many characters can be read without waiting."""
         return len(self._text) - self._offset
 
-    def lend(self) -> bytes:
+    def lend(self, count_bare_lines: Callable[[bytes], int]) -> bytes:
         """Between two values: text at hand with nothing unusual in it, for a quicker reader.
 
-        Call `take_back` before reading on.
+        Call `take_back` before reading on. The counter gives -1 if there is any punctuation.
         """
         start = self._offset
         if all(self._char_streams):
+            self._lines_lent = self._text.count("\n", start)
             return self._text[start:].encode()
         is_between_lines = self._line_ended and not length_hint(self._literals)
         if any(self._char_streams) or not is_between_lines or start < self._next_loan:
             return b""
         for size in (PIECE, PIECE // 16):
             lines = self._text[start : self._text.rfind("\n", start, start + size) + 1].encode()
-            if lines and self._rows.are_plain(lines):
+            if lines and self._rows.are_plain(lines, (count := count_bare_lines(lines)) >= 0):
+                self._lines_lent = count if count >= 0 else lines.count(b"\n")
                 return lines
         self._next_loan = start + PIECE // 32
         return b""
@@ -102,7 +104,7 @@ class InputText:
         end = used if all(self._char_streams) else lent.rfind(b"\n", 0, used) + 1
         if end:
             self._offset += end if lent.isascii() else len(lent[:end].decode())
-            self._line += self._line_ended + lent.count(b"\n", 0, end - 1)
+            self._line += self._line_ended + self._lines_lent - lent.count(b"\n", end - 1)
             self._line_ended = lent[end - 1 : end] == b"\n"
         for _ in lent[end:used].translate(PUNCTUATION_TO_SPACES).split():
             next(self._tokens)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ctypes
 import ctypes
 from contextlib import ExitStack
-from ctypes import c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from ctypes import c_char_p, c_int, c_long, c_size_t, c_uint64, c_void_p
 from typing import Self
 from weakref import WeakKeyDictionary, finalize
 
@@ -35,6 +35,7 @@ class Library:
         self.give = function("give", None, c_int, c_char_p, c_size_t, c_int)
         self.lend = function("lend", c_size_t, c_int, c_char_p, c_size_t)
         self.go = function("go", c_int, c_uint64, c_void_p)
+        self.count_bare_lines = function("count_bare_lines", c_long, c_size_t)
         self.subject = function("subject", c_char_p)
         self.examine = function("examine", None, c_void_p)
 

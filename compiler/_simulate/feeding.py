@@ -49,7 +49,7 @@ class FileStreams(Streams):
         plenty = 1024 + 16 * sum(self.widths[stream.name])
         values, lines = [read()], b""
         try:
-            while values[-1] is not None and not (lines := text.lend()):
+            while values[-1] is not None and not (lines := text.lend(session.count_bare_lines)):
                 if not (is_alone and text.spare() > plenty):
                     break
                 values.append(read())

@@ -77,6 +77,9 @@ class Session:
         self._lent[source] = text
         self._library.lend(self._handle, source, text, len(text))
 
+    def count_bare_lines(self, text: bytes) -> int:
+        return int(self._library.count_bare_lines(text, len(text)))
+
     def recall(self, source: int) -> tuple[bytes, int]:
         """The text that was lent, if any, and how much of it has been read."""
         if not (text := self._lent.pop(source, b"")):

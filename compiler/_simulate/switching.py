@@ -128,7 +128,7 @@ class _Run:
         batched = done = 0
         with self._cleanup:
             if world.files and not self.library:
-                batched = run_batches(self._program, world.files, cycles, self._stays)
+                batched = run_batches(self._program, world.files, cycles, self._stays_batched)
             cycles = cycles and cycles - batched
             try:
                 if self.library:
@@ -157,6 +157,10 @@ class _Run:
         cycles = count(FLUSH_EVERY, FLUSH_EVERY)
         readers = {n: partial(read, world.readers[n], r.append) for n, r in self._records.items()}
         return world._replace(readers=readers, flush=flush)
+
+    def _stays_batched(self, done: int) -> bool:
+        """Batches are quick enough that only a much longer run repays a build."""
+        return thread_time() - self._start < 10 * self._patience or self._stays(done)
 
     def _stays(self, done: int) -> bool:
         """Whether to stay in Python after so many cycles."""

@@ -154,6 +154,7 @@ static void hume_deliver(hume_host *host, int output, char *value)
 
 static void hume_spell_text(const char *at, size_t length, char quote)
 {
+    char also = length && memchr(at, '"', length) ? '\'' : quote;
     fputc(quote, stderr);
     for (size_t i = 0; i < length; i++) {
         unsigned c = (unsigned char)at[i], next = c == 0xc2 ? (unsigned char)at[i + 1] : 0;
@@ -162,7 +163,7 @@ static void hume_spell_text(const char *at, size_t length, char quote)
         else if (c == '\t') fputs("\\t", stderr);
         else if (c == '\r') fputs("\\r", stderr);
         else if (c < ' ' || c == 127) fprintf(stderr, "\\x%02x", c);
-        else fprintf(stderr, at[i] == quote || c == '\\' ? "\\%c" : "%c", at[i]);
+        else fprintf(stderr, at[i] == quote || at[i] == also || c == '\\' ? "\\%c" : "%c", at[i]);
     }
     fputc(quote, stderr);
 }

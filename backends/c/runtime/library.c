@@ -146,6 +146,26 @@ size_t hume_lend(hume_session *session, int source, const char *bytes, size_t le
     return left;
 }
 
+/* The number of lines, if the text has only letters, digits, minus signs and spaces. Otherwise -1.
+   The inner loop has a fixed length, so that compilers use vector instructions. */
+long hume_count_bare_lines(const unsigned char *text, size_t length)
+{
+    long lines = 0;
+    for (size_t start = 0; start < length; start += 128) {
+        unsigned char last[128], ends = 0, others = 0;
+        const unsigned char *block = text + start;
+        if (length - start < 128) block = memcpy(memset(last, ' ', 128), block, length - start);
+        for (int i = 0; i < 128; i++) {
+            unsigned char c = block[i], digit = c - '0', letter = (c | 32) - 'a';
+            ends += c == '\n';
+            others += (digit < 10) + (letter < 26) + (c == ' ') + (c == '-');
+        }
+        if (ends + others < 128) return -1;
+        lines += ends;
+    }
+    return lines;
+}
+
 /* `report` gets the cycle, the awaited input, the fault's site, and then for each channel the
    address and length of its data and of its marks. Those last until the next call. */
 int hume_go(hume_session *session, uint64_t until, int64_t *report)
