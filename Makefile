@@ -38,7 +38,8 @@ lint: .venv/installed-for-tests links
 	PYTHONPATH=.venv/imports $(BIN)/lint-imports --no-cache --no-logo
 
 benchmarks: .venv/installed-for-benchmarks
-	@tools/install-system-packages spin=spin gcc=build-essential yosys=yosys iverilog=iverilog
+	@tools/install-system-packages spin=spin gcc=build-essential yosys=yosys iverilog=iverilog \
+		verilator=verilator
 	$(BIN)/python benchmarks
 
 # Run this after a change to the grammar.

@@ -8,22 +8,28 @@ from pathlib import Path
 from measure import HUMEC, run, table, verdict
 from simulation import prepare
 
+_MANNERS = [
+    ("in batches", True, "python"),
+    ("cycle by cycle", False, "python"),
+    ("in C, with its compiler", False, "c"),
+]
 
-def _peak(folder: Path, cycles: int, batched: bool) -> float:
-    result = run([HUMEC, "run", "adder.hume"], folder, prepare(folder, cycles, batched))
+
+def _peak(folder: Path, cycles: int, batched: bool, simulator: str) -> float:
+    command = [HUMEC, "run", "adder.hume", "--simulator", simulator]
+    result = run(command, folder, prepare(folder, cycles, batched))
     assert result.output.count("\n") == cycles
     return result.megabytes
 
 
-def _row(folder: Path, batched: bool) -> list[str]:
+def _row(folder: Path, manner: str, batched: bool, simulator: str) -> list[str]:
     # A command's peak starts from its parent's, and a parent grows as it reads the output.
     with ProcessPoolExecutor(1) as parent:
         short, long = (
-            parent.submit(_peak, folder, cycles, batched).result()
+            parent.submit(_peak, folder, cycles, batched, simulator).result()
             for cycles in (100_000, 2_000_000)
         )
     ratio = long / short
-    manner = "in batches" if batched else "cycle by cycle"
     return [manner, f"{short:.1f} MiB", f"{long:.1f} MiB", f"{ratio:.2f}", verdict(ratio <= 1.1)]
 
 
@@ -31,5 +37,5 @@ def main(folder: Path) -> None:
     table(
         "Peak memory of `humec run` on the 16-bit adder",
         ["Run", "100,000 cycles", "2,000,000 cycles", "Ratio", "Target: at most 1.1"],
-        (_row(folder, batched) for batched in (True, False)),
+        (_row(folder, *manner) for manner in _MANNERS),
     )

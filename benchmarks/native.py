@@ -50,7 +50,13 @@ def verilator(folder: Path) -> None:
     designs = {"cpu_loop": "the CPU", "uart_loop": "the UART", "table": "a table of 16 words"}
     table(
         f"{_CYCLES:,} cycles with little output",
-        ["Design", "`humec run`, with its build", "Verilator's binary", "Ratio", "Target: at most 1"],
+        [
+            "Design",
+            "`humec run`, with its build",
+            "Verilator's binary",
+            "Ratio",
+            "Target: at most 1",
+        ],
         (_against_verilator(design, title, folder) for design, title in designs.items()),
     )
 

@@ -37,9 +37,10 @@ def main(folder: Path) -> None:
     operands, signed = prepare(folder, _CYCLES), prepare(folder, _CYCLES, batched=False)
     (folder / "adder.v").write_text(verilog_adder(16, assertion=False))
     bench = str(_HERE / "verilog" / "adder_bench.v")
-    ours, unbatched, icarus = best(
+    ours, unbatched, native, icarus = best(
         lambda: run([HUMEC, "run", "adder.hume"], folder, operands),
-        lambda: run([HUMEC, "run", "adder.hume"], folder, signed),
+        lambda: run([HUMEC, "run", "adder.hume", "--simulator", "python"], folder, signed),
+        lambda: run([HUMEC, "run", "adder.hume", "--simulator", "c"], folder, operands),
         lambda: in_sequence(
             run(["iverilog", "-o", "adder.vvp", "adder.v", bench], folder),
             run(["vvp", "-n", "adder.vvp"], folder, operands),
@@ -48,7 +49,7 @@ def main(folder: Path) -> None:
     command = [sys.executable, str(_HERE / "amaranth_adder.py")]
     amaranth = run(command, folder, operands, codes=(0, None), limit=120)
     sums = "".join(f"{(a + b) >> 16} {(a + b) & 0xFFFF}\n" for a, b in _operands(_CYCLES))
-    assert ours.output == unbatched.output == sums, "humec printed the wrong sums"
+    assert ours.output == unbatched.output == native.output == sums, "humec printed the wrong sums"
     assert icarus.output == sums, "Icarus printed the wrong sums"
     assert amaranth.code is None or amaranth.output == sums, "Amaranth printed the wrong sums"
     ratio = icarus.seconds / ours.seconds
@@ -59,8 +60,9 @@ def main(folder: Path) -> None:
             "Icarus",
             "Times as fast",
             "Target: at least 5",
-            "Cycle by cycle",
+            "Python, cycle by cycle",
+            "C, with its build",
             "Amaranth",
         ],
-        [[ours, icarus, f"{ratio:.1f}", verdict(ratio >= 5), unbatched, amaranth]],
+        [[ours, icarus, f"{ratio:.1f}", verdict(ratio >= 5), unbatched, native, amaranth]],
     )

@@ -29,7 +29,9 @@ def shortcuts(storage: Storage) -> list[str]:
         parts = [*_scalars(storage, whole)] if len(whole.type.widths) <= _MAX_LEAVES else []
         if parts and all(_is_plain(each.type) for each in parts):
             write, cases = (_scan, scans) if stream.is_input else (_format, formats)
-            body = [line for part in parts for line in write(storage.types.leaf(part, 0), part.type)]
+            body = [
+                line for part in parts for line in write(storage.types.leaf(part, 0), part.type)
+            ]
             body += ["return at;"] if stream.is_input else ["at[-1] = '\\n';", "return at;"]
             cases += [f"if (port == {counts[stream.is_input]}) {{", *indented(body), "}"]
         counts[stream.is_input] += 1

@@ -9,7 +9,7 @@ from os.path import abspath
 
 from .._hooks.registry import Registry
 from .._source.render import printable
-from .._tools.tool import Tool, require_posix
+from .._tools.tool import C_COMPILER, Tool, require_posix
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     purpose = "draws the output of `humec -b graphviz`"
     dot = Tool("dot", purpose, f"{install} graphviz", lambda: shutil.which("dot"), ("-V",))
     print("optional:")
-    print(_examine(dot)[1], end="")
+    print(_examine(dot)[1] + _examine(C_COMPILER)[1], end="")
     if not any(ready):
         print("\nno engine can run; install the tools of one, such as abc")
     return 0 if any(ready) else 4

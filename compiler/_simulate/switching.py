@@ -37,7 +37,8 @@ _WORTHWHILE = 0.3
 """A run that is known to have fewer seconds left would end before the build."""
 _CALL_SECONDS = 1e-5
 """What it costs to hand C a single value."""
-_RECORDED_LEAVES = 1 << 23
+_RECORDED_LEAVES = 1 << 21
+"""With more input than this on record, a run waits for its build."""
 
 _Connect = Callable[[Program, World], "Streams"]
 
@@ -164,9 +165,6 @@ class _Run:
 
     def _stays(self, done: int) -> bool:
         """Whether to stay in Python after so many cycles."""
-        inputs = (each for each in self._program.streams if each.is_input)
-        recorded = sum(len(self._records[each.name]) * each.shape.size for each in inputs)
-        self._has_given_up |= recorded > _RECORDED_LEAVES
         try:
             if not self._has_given_up:
                 self._advance(done)
@@ -183,8 +181,12 @@ class _Run:
             from .building import Build
 
             self._build = self._cleanup.enter_context(Build(self._design))
+        inputs = (each for each in self._program.streams if each.is_input)
+        is_full = sum(len(self._records[s.name]) * s.shape.size for s in inputs) > _RECORDED_LEAVES
         if self._build:
-            self.library = self._build.library(waits=not self._patience)
+            self.library = self._build.library(waits=is_full or not self._patience)
+        else:
+            self._has_given_up = is_full
 
     def _repays(self, done: int) -> bool:
         spent = thread_time() - self._start

@@ -106,7 +106,7 @@ class Reader:
             made = (self._directory / block.marks["from"]).read_text("utf-8")
             assert matches(f"...\n{block.text}...", made), f"this is not in:\n{made}"
 
-    _read_verilog = _read_promela
+    _read_verilog = _read_c = _read_promela
 
     def _read_text(self, block):
         for synopsis in re.findall(r"^humec .*(?:\n +.*)*", block.text, re.MULTILINE):

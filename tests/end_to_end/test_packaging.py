@@ -43,6 +43,7 @@ def test_a_wheel_built_from_git_works_on_its_own(tmp_path):
     assert "ok" in run(
         site / "bin" / "humec", "check", counter, "--top", "std.Arbiter (2)", **options
     )
+    assert "int main(" in run(site / "bin" / "humec", "-b", "c", counter, **options)
     assert "proctype clock" in run(site / "bin" / "humec", "-b", "promela", counter, **options)
 
 

@@ -151,7 +151,7 @@ def _source(rng):
 
 
 def _compile(rng, *arguments):
-    backend = rng.choice(["python", "promela", "promela-flat", "aiger", "graphviz"])
+    backend = rng.choice(["python", "c", "promela", "promela-flat", "aiger", "graphviz"])
     return [["check", *arguments], ["-b", backend, *arguments, "-o", "out"]]
 
 

@@ -32,8 +32,14 @@ def test_operations(tmp_path):
     graph, rng = Graph(), random.Random(0)
     widths = [8, *(width for width in WIDTHS for _ in "ab")]
     amount, *words = (graph.var(Input(0, leaf), width) for leaf, width in enumerate(widths))
-    terms = [t for a, b in zip(words[::2], words[1::2], strict=True) for t in terms_of(graph, a, b, amount)]
-    takes, gives = (f"({', '.join(f'word {n}' for n in each)})" for each in (widths, [t.width for t in terms]))
+    terms = [
+        t
+        for a, b in zip(words[::2], words[1::2], strict=True)
+        for t in terms_of(graph, a, b, amount)
+    ]
+    takes, gives = (
+        f"({', '.join(f'word {n}' for n in each)})" for each in (widths, [t.width for t in terms])
+    )
     design = humec.loads(one_box(takes, gives, f"_ -> ({', '.join('0' * len(terms))})"))
     (box,) = design.network.boxes
     rule = box.behaviour.rules[0]._replace(results=(Output(TRUE, tuple(terms)),))
@@ -52,4 +58,6 @@ def test_operations(tmp_path):
     assert (outcome.code, outcome.err) == (0, "")
     for row, line in zip(rows, outcome.out.splitlines(), strict=True):
         known = evaluate(ordered(terms), lambda variable, row=row: row[variable.value.leaf])
-        assert [t for t, n in zip(terms, line.split(), strict=True) if known[t] != int(n)] == [], row
+        assert [t for t, n in zip(terms, line.split(), strict=True) if known[t] != int(n)] == [], (
+            row
+        )

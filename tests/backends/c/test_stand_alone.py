@@ -114,7 +114,12 @@ int main(void)
 def test_two_designs_in_one_binary_with_no_library(write):
     write(humec.load(EXAMPLES / "uart.hume").emit("c"), "uart.c")
     stalling = echo("word 5").replace('"std_out"', '"std_out" may stall')
-    write(humec.loads(stalling.replace("match x -> x", "fair x -> x | x -> x")).emit("c", prefix="slow"), "slow.c")
+    write(
+        humec.loads(stalling.replace("match x -> x", "fair x -> x | x -> x")).emit(
+            "c", prefix="slow"
+        ),
+        "slow.c",
+    )
     gcc("-DHUME_NO_MAIN", "-ffreestanding", "-O2", "-c", "uart.c", "slow.c")
     needed = execute("nm", "-u", "uart.o", "slow.o").out
     assert set(re.findall(r"U (\w+)", needed)) <= {"memset", "memcpy", "__stack_chk_fail"}

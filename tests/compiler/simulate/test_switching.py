@@ -49,7 +49,16 @@ def test_unusual_input_among_plain_lines(write, once, monkeypatch):
     for odd in [
         *("0x10 +3\n", "1\n\n2\n", "1 2 3 4 5\n6\n", "1 2\r3 4\r\n", '"1";"2"\n', "−1 2\n"),
         *("(1,\n2)\n", "(1\n2)\n1,,2\n", "1" + " " * 600 + "2\n", "-0 -0\n", "0" * 99 + " 1\n"),
-        *("1 2 3 256\n", "2048 1\n", "1 -1\n", "1,,2\n", "1,5;2\n", "1 234;5\n", "(5),1\n", "a b\n"),
+        *(
+            "1 2 3 256\n",
+            "2048 1\n",
+            "1 -1\n",
+            "1,,2\n",
+            "1,5;2\n",
+            "1 234;5\n",
+            "(5),1\n",
+            "a b\n",
+        ),
         *(",\n", "1 2.0\n", "1\n", "1_0 1\n", f"1 {2**64 + 1}\n", "\ufeff1 2\n", "1\t\t2\t3\n"),
     ]:
         for separator in " ,":
@@ -125,10 +134,15 @@ def test_c_cannot_watch_a_run(write):
 
 
 def test_line_by_line_and_then_ctrl_c(write):
-    spinning = PAIRS.replace("match", "match (_, 9) -> (y = (9, 9), total = 9) | (x = *, total = 9) -> () |")
+    spinning = PAIRS.replace(
+        "match", "match (_, 9) -> (y = (9, 9), total = 9) | (x = *, total = 9) -> () |"
+    )
     command = [sys.executable, "-m", "humec", "run", write(spinning), "--simulator", "c"]
     with subprocess.Popen(command, stdin=-1, stdout=-1, bufsize=0) as process:
-        for line, answer in [*((f"{n} 1\n", f"{n} {n}\n") for n in range(5)), ("0 9\n0 0\n", "9 9\n")]:
+        for line, answer in [
+            *((f"{n} 1\n", f"{n} {n}\n") for n in range(5)),
+            ("0 9\n0 0\n", "9 9\n"),
+        ]:
             process.stdin.write(line.encode())
             assert process.stdout.readline() == answer.encode()
         os.kill(process.pid, signal.SIGINT)
