@@ -21,7 +21,8 @@ fair
   r when r.int_ < 0 -> (r, "<" ++ (r as string) ++ ">\n", false) |
   unfair r when r.errno -> (r, "", *);
 -- It is slow, so that `main` holds strings from one cycle to the next.
-box slow in (tick :: bool) state (n :: word 2) match (tick = _, n = 0) -> (n = 1) | () -> (n = n + 1);
+box slow in (tick :: bool) state (n :: word 2)
+match (tick = _, n = 0) -> (n = 1) | () -> (n = n + 1);
 wire input to main.row trace; wire main.same to output; wire main.text to EOF trace;
 wire main.tick to slow.tick;
 free f :: word 70;

@@ -102,7 +102,9 @@ def test_batches_give_way_to_c(write, switches):
 def test_the_default_builds_only_for_a_long_run(write, switches):
     design = humec.load(write(PAIRS.replace("match", "match * -> (total = total) |")))
     assert humec.simulate(design, cycles=2000).cycles == 2000 and switches == []
-    counter = 'box c out (y :: word 8) state (n :: word 24) match () -> (y = if n == 0 then 1 else *, n = n + 1); stream o to "std_out"; wire c.y to o;'
+    counter = """box c out (y :: word 8) state (n :: word 24)
+match () -> (y = if n == 0 then 1 else *, n = n + 1);
+stream o to "std_out"; wire c.y to o;"""
     assert humec.simulate(humec.loads(counter), cycles=2**24 + 1).outputs == {"o": [1, 1]}
     assert len(switches) == 1
 
