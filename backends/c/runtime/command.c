@@ -10,7 +10,7 @@ typedef struct {
     FILE *file;
     const char *name;
     unsigned long long number;
-    int may_wait, has_ended, is_after_return, has_rows, is_in_value, is_cell_empty, depth;
+    int may_wait, has_ended, is_after_return, has_rows, is_signed, is_in_value, is_cell_empty, depth;
 } hume_input_file;
 
 /* What a file held stays until the run is known not to have failed on its input. */
@@ -49,7 +49,31 @@ static void hume_write(FILE *file)
     text->length = 0;
 }
 
-/* Refuses what a spreadsheet may have meant otherwise: an empty cell, and a comma or a space
+static int hume_has_sign(const hume_type *type)
+{
+    for (size_t i = 0; i < type->count; i++)
+        if (hume_has_sign(hume_item_type(type, i))) return 1;
+    return type->kind == HUME_INT;
+}
+
+/* Whether a row has a cell such as `(5)`, as accountants write -5, beside others that are bare. */
+static int hume_has_bracketed_cell(const char *start, const char *end)
+{
+    int has_bracketed = 0, has_bare = 0, starts_cell = 1;
+    for (const char *at = start; at != end; at++) {
+        const char *close = at + 1;
+        while (*at == '(' && close != end && hume_digit(*close) < 10) close++;
+        if (starts_cell && close > at + 1 && close != end && *close == ')') {
+            has_bracketed = 1;
+            at = close;
+        }
+        has_bare |= !hume_separates[(unsigned char)*at];
+        if (*at != ' ' && *at != '"') starts_cell = *at == ',' || *at == ';' || *at == '\t';
+    }
+    return has_bracketed && has_bare;
+}
+
+/* Refuses what a spreadsheet may have meant otherwise: that, an empty cell, and a comma or a space
    between digits, in a cell that is quoted or has semicolons or tabs around it. */
 static void hume_check_row(hume_input_file *input)
 {
@@ -83,6 +107,8 @@ static void hume_check_row(hume_input_file *input)
     }
     if (has_cells && has_group)
         problem = "what may be one number, with a decimal comma or thousands separator";
+    if (input->is_signed && hume_has_bracketed_cell(input->text.at, end))
+        problem = "a number in brackets, which may be negative; write it bare or with a minus";
     if (problem) hume_stop(2, "%s, line %llu: found %s", input->name, input->number, problem);
 }
 
@@ -233,6 +259,7 @@ static void hume_open_input(int number)
         input->may_wait = ftell(input->file) < 0;
         input->has_rows = 1;
     }
+    input->is_signed |= hume_has_sign(port->type);
     input->has_rows &= port->type->kind != HUME_CHAR;
 }
 

@@ -62,7 +62,17 @@ def test_rows_as_people_save_them(triples, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["1,,3\n4", ",2,3\n4", "1,2,\n4", "1,5;2\n", '"1,5",2\n', "1 234\t5\n", "1\t\t3\n4", "a,b,c"],
+    [
+        "1,,3\n4",
+        ",2,3\n4",
+        "1,2,\n4",
+        "1,5;2\n",
+        '"1,5",2\n',
+        "1 234\t5\n",
+        "1\t\t3\n4",
+        "a,b,c",
+        "1,(2),3",
+    ],
 )
 def test_rows_that_must_not_be_guessed_at(triples, text):
     code, out, err = execute(triples, stdin=text)
