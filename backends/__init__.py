@@ -7,6 +7,11 @@ __all__: list[str] = []
 
 
 @hookimpl
+def humec_passes() -> list[Lazy]:
+    return [Lazy("build-search", "humec.backends.c.search:BuildSearch")]
+
+
+@hookimpl
 def humec_backends() -> list[Lazy]:
     return [
         Lazy("promela", "humec.backends.promela:PromelaBackend"),

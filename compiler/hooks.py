@@ -26,6 +26,7 @@ from ._pipeline.keys import (
     NETWORK,
     OCCUPANCY,
     PROGRAM_MACHINE,
+    SEARCH_PROGRAM,
     SHARING,
     Key,
 )
@@ -47,6 +48,7 @@ __all__ = [
     "NETWORK",
     "OCCUPANCY",
     "PROGRAM_MACHINE",
+    "SEARCH_PROGRAM",
     "SHARING",
     "Answer",
     "Backend",

@@ -23,4 +23,5 @@ def humec_engines() -> list[Lazy]:
         Lazy("spin-processes", "humec.plugins.spin.engines:SpinProcessesEngine"),
         Lazy("boogie", "humec.plugins.boogie.engine:BoogieEngine"),
         Lazy("induction", "humec.plugins.induction.engine:InductionEngine"),
+        Lazy("random", "humec.plugins.random.engine:RandomEngine"),
     ]

@@ -12,7 +12,10 @@ from support.tools import assert_nothing_left
 # As `main` sets it. Otherwise a file's speed depends on whether a test has called that yet.
 gc.set_threshold(200_000, 50, 100)
 
-WITH_TCC = [Path(__file__).parent / name for name in ("compiler", "end_to_end", "backends/c")]
+WITH_TCC = [
+    Path(__file__).parent / name
+    for name in ("compiler", "end_to_end", "backends/c", "plugins/random")
+]
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +24,7 @@ def quick_compiler(tmp_path_factory):
     folder, tcc, cc = tmp_path_factory.mktemp("cc"), shutil.which("tcc"), shutil.which("cc")
     if tcc and cc:
         (folder / "cc").write_text(
-            f'#!/bin/sh\ncase "$*" in -O0*pan.c|*simulator.c)\n'
+            f'#!/bin/sh\ncase "$*" in -O0*pan.c|*simulator.c|*search.c)\n'
             f'exec {shlex.quote(tcc)} "$@";; esac\n'
             f'exec {shlex.quote(cc)} "$@"\n'
         )

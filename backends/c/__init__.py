@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from humec._hooks.components import Backend, Option
 from humec._pipeline.compilation import Context
-from humec._pipeline.keys import AS_LIBRARY, LOWERED, NETWORK, OCCUPANCY
+from humec._pipeline.keys import AS_LIBRARY, LOWERED, NETWORK, OCCUPANCY, RANDOM_INPUTS
 
 from .module import module_text
 from .storage import Storage
@@ -19,11 +19,11 @@ class CBackend(Backend):
     name = "c"
     description = "a stand-alone simulator in C99, to embed or run"
     suffix = ".c"
-    needs = (NETWORK, LOWERED, OCCUPANCY, AS_LIBRARY)
+    needs = (NETWORK, LOWERED, OCCUPANCY, AS_LIBRARY, RANDOM_INPUTS)
     options = (PREFIX,)
 
     def emit(self, context: Context) -> str:
         network = context[NETWORK]
         prefix = prefix_for(context[PREFIX], PurePath(network.source.name).stem)
         storage = Storage(network, context[LOWERED], context[OCCUPANCY], prefix)
-        return module_text(storage, context[AS_LIBRARY])
+        return module_text(storage, context[AS_LIBRARY], context[RANDOM_INPUTS])

@@ -5,20 +5,27 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from humec._ir.memories import MemoryType, Update
 from humec._ir.properties import Fault
 from humec._ir.terms import FALSE, TRUE, Term, ordered
 from humec._ir.types import DataType, Type
 
+from .memories import Pools
 from .operations import expression, is_wide, operands, register, wide_statement
-from .storage import Storage
 from .syntax import bare, number, string, utf8, when
-from .types import Place, is_compound, limbs
+from .types import Place, Types, is_compound, limbs
 
 _MAX_DEPTH = 5
 _MAX_CONSTANTS_BY_LEAF = 16
+
+
+class Definitions(Protocol):
+    """Where a block declares the types and tables that it needs."""
+
+    types: Types
+    pools: Pools
 
 
 class Leaf(NamedTuple):
@@ -47,7 +54,7 @@ class Block:
 
     def __init__(
         self,
-        storage: Storage,
+        storage: Definitions,
         roots: Sequence[Term],
         variable: Callable[[Any], Variable],
         serials: Iterator[int],
@@ -81,7 +88,7 @@ class Block:
                     self.settled(arg)
         args = [self._texts[arg] for arg in needed]
         depth = max((self._depths[arg] + 1 for arg in needed), default=0)
-        if term.op == "var":
+        if term.op in ("var", "choice"):
             text = self._read(term)
         elif term.op in ("const", "text"):
             text = self._constant(term.value, term.width)

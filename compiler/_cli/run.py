@@ -30,6 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     add_run_options(parser)
     parser.add_argument(
+        "--random", action="store_true", help="give the inputs random legal values, from --seed"
+    )
+    parser.add_argument(
         "--trace", action="store_true", help="log each cycle's firings on standard error"
     )
     parser.add_argument(
@@ -48,6 +51,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace, registry: Registry) -> int:
     if arguments.only is not None and arguments.replay is None:
         raise UsageError("--only picks a trace from a report, so it needs --replay")
+    if arguments.random and arguments.replay is not None:
+        raise UsageError("--replay plays the trace's own inputs, so it cannot take --random")
     needs_python = arguments.trace or arguments.vcd is not None or arguments.replay is not None
     if arguments.simulator == "c" and needs_python:
         raise UsageError("--trace, --vcd and --replay need the Python simulator, not --simulator c")
@@ -62,16 +67,31 @@ def _simulate(arguments: Namespace, registry: Registry) -> int:
     if is_watched:
         program = load_program(design, observing=True)
     else:
-        program = fastest(design, arguments.seed, arguments.simulator)
-    _require_safe_files(design, program.streams, arguments)
+        program = fastest(design, arguments.seed, arguments.simulator, arguments.random)
+    opened = [each for each in program.streams if not (each.is_input and arguments.random)]
+    _require_safe_files(design, opened, arguments)
     with _watching(design.network, arguments) as watch:
         if is_watched:
             program = Recorder(initial_state(design.network), watch).watching(program)
+        if arguments.random:
+            program = _randomised(program, design.network, arguments.seed)
         ending = run_on_files(program, arguments.cycles, arguments.seed)
     if ending.failed:
         _start_line(design.network)
         show(_explain(design.network, program, ending))
     return int(ending.failed)
+
+
+def _randomised(program: Program, network: Network, seed: int) -> Program:
+    from .._simulate.random_inputs import with_random_inputs
+
+    if names := ", ".join(f"`{printable(each.name)}`" for each in network.assumptions):
+        note = (
+            f": --random obeys only the assumptions on one input's value, so it may break {names}; "
+            "`verify --engine random` obeys them all\n"
+        )
+        show([("note", "bold"), (note, "")])
+    return with_random_inputs(program, network, seed)
 
 
 def _require_safe_files(

@@ -112,6 +112,8 @@ class Engine:
     One that `shares_states` may get several safety checks in a task's CHECKS, all on the first's
     state, and seeks a run that refutes any of them. One that `shares_proofs` often `proves` other
     checks along with its own, so `auto` lets one of its searches run ahead of the rest.
+    One that `only_refutes` never gives a proof, so `auto` starts it late, gives it a small share of
+    the time, and does not wait for it.
     """
 
     name: str
@@ -121,6 +123,7 @@ class Engine:
     takes_depth = False
     shares_states = False
     shares_proofs = False
+    only_refutes = False
 
     def tools(self) -> Sequence[Tool]:
         """The programs that it runs. The driver calls `solve` only if all are present."""

@@ -84,6 +84,18 @@ class Candidate(NamedTuple):
     description: str
 
 
+class SearchProgram(NamedTuple):
+    """A C99 command that runs a Machine at random, in search of its first goal's bad step.
+
+    Its arguments are the most cycles in a run, the steps to spend on finding a shorter run once it
+    has one, and the seconds after which to give up. Now and then it prints `tried RUNS CYCLES`. For
+    each cycle of a run that it finds, it prints `step`, and each of `choices` in hexadecimal.
+    """
+
+    text: str
+    choices: tuple[tuple[str, int, int], ...]
+
+
 class Occupancy(NamedTuple):
     """What holds in every run, whatever the inputs. Leaving a wire or box out is always sound."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Generic, TypeVar
 
-from .._ir.machine import Candidate, Machine, Occupancy, Sharing
+from .._ir.machine import Candidate, Machine, Occupancy, SearchProgram, Sharing
 from .._ir.memories import Lowered, Memories
 from .._ir.network import Network
 from .._ir.properties import Check, Fairness
@@ -35,6 +35,8 @@ OBSERVING: Key[bool] = Key("observing", default=False)
 """True makes the simulator start from any state, and report all that happens in each cycle."""
 AS_LIBRARY: Key[bool] = Key("as-library", default=False)
 """True makes the C simulator one that humec loads and drives, rather than a command."""
+RANDOM_INPUTS: Key[bool] = Key("random-inputs", default=False)
+"""True makes that library draw the values of its inputs."""
 EVERY_RULE: Key[bool] = Key("every-rule", default=False)
 """True gives every box `chosen` signals, and not only a `fair` one."""
 
@@ -52,5 +54,6 @@ MACHINE: Key[Machine] = Key("machine")
 """That part, with its arithmetic in normal form."""
 CANDIDATES: Key[tuple[Candidate, ...]] = Key("candidates", default=())
 """Guesses at invariants of MACHINE. Each is true of its initial state."""
+SEARCH_PROGRAM: Key[SearchProgram] = Key("search-program")
 ASSUMING_MACHINE: Key[tuple[Machine, tuple[str, ...]]] = Key("assuming-machine")
 """The Machine for the first check alone, and the names of the others that it takes as proved."""

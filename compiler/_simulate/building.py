@@ -10,7 +10,7 @@ from typing import Self
 from weakref import WeakKeyDictionary, finalize
 
 from .._design.loaded import LoadedDesign
-from .._pipeline.keys import AS_LIBRARY
+from .._pipeline.keys import AS_LIBRARY, RANDOM_INPUTS
 from .._tools.tool import C_COMPILER, ToolError, require_posix
 from .._tools.workspace import BackgroundWorkspace
 
@@ -40,24 +40,27 @@ class Library:
         self.examine = function("examine", None, c_void_p)
 
 
-_libraries: WeakKeyDictionary[LoadedDesign, Library] = WeakKeyDictionary()
+_libraries: WeakKeyDictionary[LoadedDesign, dict[bool, Library]] = WeakKeyDictionary()
+"""For each design, by whether it draws its own inputs."""
 
 
 class Build:
     """The compiler runs in the background, until the `with` block ends. Raises ToolError."""
 
-    def __init__(self, design: LoadedDesign) -> None:
-        self._design = design
+    def __init__(self, design: LoadedDesign, is_random: bool = False) -> None:
+        self._design, self._is_random = design, is_random
+        self._built = _libraries.setdefault(design, {})
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         design = self._design
-        if design in _libraries:
+        if self._is_random in self._built:
             return self
         require_posix("the C simulator")
         if not (compiler := C_COMPILER.find()):
             raise ToolError(f"the C simulator needs a C compiler; install: {C_COMPILER.install}")
-        text = design.emit_from("c", design.compilation.given(AS_LIBRARY, True))
+        library = design.compilation.given(AS_LIBRARY, True)
+        text = design.emit_from("c", library.given(RANDOM_INPUTS, self._is_random))
         level = next(flag for size, flag in _OPTIMISATION if len(text) >= size)
         with ExitStack() as cleanup:
             self._workspace = cleanup.enter_context(BackgroundWorkspace())
@@ -72,13 +75,13 @@ class Build:
 
     def library(self, *, waits: bool) -> Library | None:
         """None if the compiler is still at work."""
-        if self._design not in _libraries:
+        if self._is_random not in self._built:
             if not (finished := self._workspace.finished(waits=waits)):
                 return None
             if finished.status:
                 raise finished.failure()
             try:
-                _libraries[self._design] = Library(str(self._workspace.folder / "simulator.so"))
+                self._built[self._is_random] = Library(str(self._workspace.folder / "simulator.so"))
             except (OSError, AttributeError) as error:
                 raise ToolError(f"cannot load the C simulator: {error}") from None
-        return _libraries[self._design]
+        return self._built[self._is_random]

@@ -17,18 +17,18 @@ from .._runtime.paths import DEVICES, StreamError, StreamInfo
 from .._runtime.values import Shape, Value, bounds, from_python, to_python
 from .native import Session, Streams
 from .packing import unpack
+from .random_inputs import nothing_accepted
 
 _LEAVES_AT_ONCE = 1 << 14
 _REMEMBERED_VALUES = 1 << 14
 
 
-class FileStreams(Streams):
+class FileOutputs(Streams):
+    """The outputs are on files, and the simulator draws its own inputs."""
+
     def __init__(self, network: Network, program: Program, world: World) -> None:
         super().__init__(network, program, world)
         assert world.files
-        self._texts = [world.files.source(each) for each in self.inputs]
-        self.sources = [self._texts.index(each) for each in self._texts]
-        self._errors: dict[int, StreamError] = {}
         tags: dict[Hashable, int] = {}
         paths = [DEVICES.get(each.path, each.path) for each in self.outputs]
         for stream, path in zip(self.outputs, paths, strict=True):
@@ -38,6 +38,20 @@ class FileStreams(Streams):
             # The standard streams and the log may all go to one place, so they keep their order.
             self.routes.append((0 if path in ("std_out", "std_err") else tag + 1, tag))
         self.is_prompt = {"std_out", "std_err"} <= set(paths)
+
+    def supply(self, session: Session, number: int) -> None:
+        raise nothing_accepted(self.inputs[number].name)
+
+
+class FileStreams(FileOutputs):
+    """The inputs are on files too."""
+
+    def __init__(self, network: Network, program: Program, world: World) -> None:
+        super().__init__(network, program, world)
+        assert world.files
+        self._texts = [world.files.source(each) for each in self.inputs]
+        self.sources = [self._texts.index(each) for each in self._texts]
+        self._errors: dict[int, StreamError] = {}
 
     def supply(self, session: Session, number: int) -> None:
         if number in self._errors:

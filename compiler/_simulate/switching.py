@@ -47,15 +47,20 @@ class _Switch(Exception):
     """Leaves the Python simulator between two cycles."""
 
 
-def fastest(design: LoadedDesign, seed: int, simulator: str | None) -> Program:
-    """A program for `run_on_files`. With `simulator` "c", a failure to build raises ToolError."""
+def fastest(
+    design: LoadedDesign, seed: int, simulator: str | None, is_random: bool = False
+) -> Program:
+    """A program for `run_on_files`. With `simulator` "c", a failure to build raises ToolError.
+
+    If it `is_random`, C draws the inputs for itself, and Python needs `with_random_inputs`.
+    """
 
     def connect(program: Program, world: World) -> Streams:
-        from .feeding import FileStreams
+        from .feeding import FileOutputs, FileStreams
 
-        return FileStreams(design.network, program, world)
+        return (FileOutputs if is_random else FileStreams)(design.network, program, world)
 
-    return _program(design, seed, simulator, connect)
+    return _program(design, seed, simulator, connect, is_random=is_random)
 
 
 def simulate_values(
@@ -89,19 +94,23 @@ def _program(
     simulator: str | None,
     connect: _Connect,
     lazy: Iterable[str] = (),
+    is_random: bool = False,
 ) -> Program:
     start = thread_time()
     program = load_program(design)
     if simulator == "python":
         return program
+    if is_random:
+        program = program._replace(circuit=None)
     run = _Run(
         design, program, seed, connect, lazy, PATIENCE and max(PATIENCE, thread_time() - start)
     )
+    run.is_random = is_random
     if simulator == "c":
         from .building import Build
 
         # Before any file is opened, so that a failure leaves them all alone.
-        with Build(design) as build:
+        with Build(design, is_random) as build:
             run.library = build.library(waits=True)
     return program._replace(simulate=run.simulate, circuit=None)
 
@@ -117,6 +126,7 @@ class _Run:
         patience: float,
     ) -> None:
         self.library: Library | None = None
+        self.is_random = False
         self._design, self._program, self._seed = design, program, seed
         self._connect, self._lazy, self._patience = connect, lazy, patience
         self._records: dict[str, list[Value]] = {s.name: [] for s in program.streams if s.is_input}
@@ -157,7 +167,7 @@ class _Run:
 
         cycles = count(FLUSH_EVERY, FLUSH_EVERY)
         readers = {n: partial(read, world.readers[n], r.append) for n, r in self._records.items()}
-        return world._replace(readers=readers, flush=flush)
+        return world._replace(readers=world.readers if self.is_random else readers, flush=flush)
 
     def _stays_batched(self, done: int) -> bool:
         """Batches are quick enough that only a much longer run repays a build."""
@@ -180,7 +190,7 @@ class _Run:
         if not self._build and self._repays(done):
             from .building import Build
 
-            self._build = self._cleanup.enter_context(Build(self._design))
+            self._build = self._cleanup.enter_context(Build(self._design, self.is_random))
         inputs = (each for each in self._program.streams if each.is_input)
         is_full = sum(len(self._records[s.name]) * s.shape.size for s in inputs) > _RECORDED_LEAVES
         if self._build:

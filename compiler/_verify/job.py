@@ -20,6 +20,7 @@ from .fair_rules import ABOUT_INFINITE_RUNS, solve_fairly
 from .results import Failure, Result
 
 AUTO = "auto"
+REPLAYING = "replaying the run in the simulator"
 
 
 class Options(NamedTuple):
@@ -148,7 +149,7 @@ class CheckJob(Job):
         if answer.status == "found":
             from .._traces.replay import ReplayError, replay
 
-            task.report("replaying the run in the simulator")
+            task.report(REPLAYING)
             try:
                 run = replay(self.design, check, answer, fairness, task.budget)
             except ReplayError as error:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest.mock import patch
 
 import humec
 from trust.cycles import Runs
@@ -15,6 +16,7 @@ from trust.model import FAIRNESS, TEMPORAL_KINDS
 from trust.naive import HOLDS, VIOLATED, Checker
 
 INDUCTION_DEPTH = 24
+RANDOM_SECONDS = 0.03
 
 
 class Comparison(NamedTuple):
@@ -54,9 +56,11 @@ class Loaded:
 
     def verify(self, engine, only=None, **options):
         only, names = only and [self.paths[n] for n in only], {p: n for n, p in self.paths.items()}
-        results = humec.verify(
-            self.design, engine=engine, jobs=1, timeout=120, only=only, **options
-        )
+        timeout = None if engine == "random" else 120  # It would use all the time that it is given.
+        with patch("humec.plugins.random.engine.SECONDS", RANDOM_SECONDS):
+            results = humec.verify(
+                self.design, engine=engine, jobs=1, timeout=timeout, only=only, **options
+            )
         return {names.get(each.name, each.name): each for each in results}
 
 
@@ -94,6 +98,11 @@ def compare(program, engine, label="", limit=None):
         for check in checks:
             (expected, delicate), result, vacuous = questions[check], results.get(check.name), None
             if depth and _is_rightly_undecided(result, expected):
+                continue
+            if engine == "random" and result and result.exit_code == 3:
+                # Chance may miss a run. The table counts those misses, and nothing else undecided.
+                if expected.cycles:
+                    yield Comparison(engine, "-", check.kind, "unknown", delicate, False, None, "")
                 continue
             if result and result.verdict == "holds" and expected.verdicts == HOLDS:
                 with suppress(Undecided):

@@ -15,7 +15,7 @@ from trust.memories import COMPARISONS
 from trust.model import FAIRNESS
 from trust.simulators import compare_simulators
 
-ENGINES = ("explicit", "abc", "induction", "spin", "spin-processes")
+ENGINES = ("explicit", "abc", "induction", "random", "spin", "spin-processes")
 VERDICTS = ("holds", "violated", "unknown")
 
 
@@ -33,6 +33,8 @@ def _compare(seed, engine):
         return compare(seed, "spin-processes", limit=4)
     if seed % 11 == 3:
         return compare(seed, "induction")
+    if seed % 13 == 4:
+        return compare(seed, "random", limit=8)
     if seed % 31 == 2:
         return compare(seed, "spin", limit=4)
     return compare(seed, "abc" if seed % 9 == 0 else "explicit")

@@ -22,6 +22,12 @@ def test_random_programs(engine):
     assert {each.verdict for each in done} == {"holds", "violated"}
 
 
+def test_random_runs_find_what_the_naive_checker_does():
+    done = compare_environment(121, "random", limit=6)
+    assert not [each.fault for each in done if each.fault]
+    assert "violated" in {each.verdict for each in done}
+
+
 def test_many_random_programs_through_what_the_engines_share():
     done = [each for seed in FAST_SEEDS for each in compare_seed(seed, "explicit")]
     assert not [each.fault for each in done if each.fault]

@@ -13,6 +13,9 @@ typedef struct {
     hume_source sources[HUME_INPUTS + 1];
     struct { int channel, tag; } outputs[HUME_OUTPUTS + 1];
     hume_channel channels[HUME_OUTPUTS + 1];
+#ifdef HUME_RANDOM_INPUTS
+    hume_sequence sequences[HUME_INPUTS + 1];
+#endif
 } hume_session;
 
 static int hume_refill(hume_source *source)
@@ -48,6 +51,10 @@ static void hume_unpack_leaf(void *context, char *leaf, unsigned width)
 static int hume_fetch(hume_host *host, int input, char *value)
 {
     hume_session *session = (hume_session *)host;
+#ifdef HUME_RANDOM_INPUTS
+    if (hume_draw_input(hume_drawns + input, &host->design, session->sequences + input))
+        return HUME_GIVEN;
+#endif
     hume_source *packed = &session->inputs[input].packed;
     hume_source *text = session->sources + session->inputs[input].source;
     const char *start = text->at;
@@ -107,6 +114,10 @@ hume_session *hume_open(uint32_t *key, size_t limbs, int is_endless, uint64_t si
     hume_session *session = calloc(1, sizeof *session);
     if (!session) return NULL;
     hume_begin(&session->host, key, limbs, is_endless);
+#ifdef HUME_RANDOM_INPUTS
+    uint64_t seed = key[1] | (limbs > 1 ? (uint64_t)key[2] << 32 : 0), first = hume_splitmix(&seed);
+    for (int i = 0; i < HUME_INPUTS; i++) session->sequences[i].state = first + (uint64_t)i;
+#endif
     session->silent = silent;
     session->is_packed = is_packed;
     session->is_prompt = is_prompt;

@@ -45,6 +45,8 @@ class Portfolio:
         self.stopwatch = Stopwatch()
         self.ranking: list[str] = []
         self.untried: deque[str] = deque()
+        self.refuters: deque[str] = deque()
+        """The engines that only refute, and have yet to join. They are not in the `ranking`."""
         self.unknowns: list[Result] = []
         self.interim: dict[str, Result] = {}
         """What each engine last posted."""
@@ -127,6 +129,10 @@ class Search:
     is_batch: bool = False
     is_shared: bool = False
     """It has offered to answer other checks too."""
+    is_refuter: bool = False
+    """Its engine only refutes, it runs beside others, and it has found nothing yet."""
+    has_found: bool = False
+    """It was a refuter, and now keeps its slot while it replays its run."""
     restarts: int = 0
     worker: Worker | None = None
     is_prepared: bool = False

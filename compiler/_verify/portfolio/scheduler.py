@@ -14,9 +14,9 @@ from ..._source.diagnostic import HumecError
 from ..._tools.budget import Budget
 from ..._tools.resources import memory_share
 from ..._workers.executor import Done, Executor, Lost, Worker
-from ..job import AUTO, CheckJob, Job
+from ..job import AUTO, REPLAYING, CheckJob, Job
 from ..results import Result
-from . import searches
+from . import refuters, searches
 from .favour import Favour
 from .portfolio import Portfolio, Search, Stopwatch
 
@@ -55,6 +55,7 @@ class Scheduler:
         self._queue: deque[Search] = deque()
         self._spare_queue: deque[Search] = deque()
         self._favour = Favour()
+        self._refuters = refuters.Refuters()
         self._running: dict[Worker, Search] = {}
         self._paused: dict[Worker, Search] = {}
         self._check_jobs: dict[tuple[LoadedDesign, bool], list[CheckJob]] = defaultdict(list)
@@ -121,23 +122,33 @@ class Scheduler:
         return self._queue if job.is_selected else self._spare_queue
 
     def _next_queue(self) -> deque[Search] | None:
+        running = self._running.values()
+        if self._refuters.may_start(running, is_slot_idle=False):
+            return self._refuters.queue
         for queue in (self._queue, self._spare_queue):
             while queue and not queue[0].waiting:
                 queue.popleft()
             if queue:
                 return queue
-        return None
+        is_idle = len(running) < self._slots
+        return (
+            self._refuters.queue
+            if self._refuters.may_start(running, is_slot_idle=is_idle)
+            else None
+        )
 
     def _favourites(self, *unstarted: Search) -> list[Search]:
         """They leave a slot free while any job has yet to try its first engine."""
-        searches = [*self._running.values(), *self._paused.values(), *unstarted]
+        every = *self._running.values(), *self._paused.values(), *unstarted
+        searches = [each for each in every if not each.is_refuter]
         best = self._favour.best(searches, is_last_job=len(self._open) == 1)
         is_due = any(not (each.worker or each.rank) for each in islice(self._queue, 1))
         return best[: self._slots - is_due] if self._slots > 1 else []
 
     def _fill_slots(self) -> None:
         while len(self._running) < self._slots and (queue := self._next_queue()):
-            favoured = (each for each in self._favourites() if each.worker in self._paused)
+            favourites = () if queue[0].is_refuter else self._favourites()
+            favoured = (each for each in favourites if each.worker in self._paused)
             queue.remove(search := next(favoured, queue[0]))
             if search.worker:
                 del self._paused[search.worker]
@@ -182,6 +193,8 @@ class Scheduler:
             case searches.WhoShares(same, fewer) if search.worker:
                 search.worker.reply(self._share(search, same, fewer))
             case _:
+                if search.is_refuter and message == REPLAYING:
+                    search.is_refuter, search.has_found = False, True
                 for portfolio in [*filter(search.answers, search.waiting)] or [*search.waiting][:1]:
                     portfolio.doing[search.engine or AUTO] = str(message)
                 self._report(next(iter(search.waiting)).job, f"{search.engine or AUTO}: {message}")
@@ -240,14 +253,18 @@ class Scheduler:
         match search.outcome:
             case searches.Ranking(engines, failures):
                 winner = self._favour.winner(job)
-                portfolio.ranking = sorted(engines, key=lambda name: name != winner)
+                late = [name for name in engines if job.design.registry.engines[name].only_refutes]
+                if isinstance(job, CheckJob) and job.is_selected:
+                    portfolio.refuters.extend(late)
+                provers = (name for name in engines if name not in late)
+                portfolio.ranking = sorted(provers, key=lambda name: name != winner)
                 portfolio.untried.extend(portfolio.ranking)
                 portfolio.unknowns += failures
             case {job.serial: Result() as result} if result.verdict != "unknown" or (
                 result._failure == "replay"
             ):
                 settled = portfolio.accept(result)
-            case _ if portfolio in search.riders:
+            case _ if portfolio in search.riders or search.is_refuter:
                 pass
             case HumecError() as error:
                 name = search.engine or job.options.engine
@@ -259,9 +276,10 @@ class Scheduler:
                 settled = portfolio.accept(result)
         if settled:
             self._favour.note(search, job, settled)
-        if settled or not (self._open[portfolio] or portfolio.untried):
+        is_searched = any(not each.is_refuter for each in self._open[portfolio])
+        if settled or not (is_searched or portfolio.untried):
             self._settle(portfolio, settled or portfolio.unanswered())
-        elif not self._open[portfolio]:
+        elif not is_searched:
             self._enter(portfolio, portfolio.untried.popleft(), first=True)
 
     def _settle(self, portfolio: Portfolio, result: Result) -> None:
@@ -293,8 +311,31 @@ class Scheduler:
                     if portfolio.untried and self._open[portfolio][-1] is search:
                         self._enter(portfolio, portfolio.untried.popleft(), first=False)
         self._favour.charge(self._favourites())
+        self._admit_refuters()
         if len(self._running) == self._slots and (queue := self._next_queue()):
-            self._preempt(for_selected=queue is self._queue)
+            self._preempt(for_selected=queue is not self._spare_queue)
+
+    def _admit_refuters(self) -> None:
+        self._refuters.charge(self._running.values())
+        for portfolio, others in self._open.items():
+            if not (portfolio.refuters and others):
+                continue
+            spent = max(each.stopwatch.seconds() for each in others)
+            head_start = self._scaled(others[0], refuters.LATE_SECONDS)
+            if spent > head_start * (1 + 2 * any(each.is_batch for each in others)):
+                job, name = portfolio.job, portfolio.refuters.popleft()
+                work = partial(searches.solve, job, name)
+                search = Search(job, name, work, portfolio.stopwatch, is_refuter=True)
+                self._refuters.queue.append(search)
+                search.waiting[portfolio] = None
+                others.insert(0, search)  # The last one decides when the next engine joins.
+        for search in [each for each in self._running.values() if each.is_refuter]:
+            # Once it has had a turn and something to show for it, the next check gets its chance.
+            has_posted = any(search.engine in each.interim for each in search.waiting)
+            is_due = has_posted and search.turn_seconds() > _TURN_SECONDS
+            if is_due and self._refuters.is_waiting():
+                self._cancel(search)
+                self._finish(search, None)
 
     def _limit_passed(self, search: Search, worker: Worker) -> HumecError | None:
         """Tools are held to the budget by their worker. Python code never looks at it."""
@@ -321,11 +362,13 @@ class Scheduler:
 
     def _preempt(self, *, for_selected: bool) -> None:
         favourites = self._favourites()
-        for worker, search in sorted(self._running.items(), key=lambda x: x[1].job.is_selected):
+        for worker, search in sorted(
+            self._running.items(), key=lambda x: (x[1].job.is_selected, not x[1].is_refuter)
+        ):
             is_due = search.turn_seconds() > self._scaled(search, _TURN_SECONDS)
             if search.job.is_selected != for_selected:
                 is_due = for_selected
-            if is_due and search.is_prepared and search not in favourites:
+            if is_due and search.is_prepared and not (search.has_found or search in favourites):
                 self._end_turn(search, worker)
                 return
 
@@ -338,7 +381,13 @@ class Scheduler:
             self._paused[worker] = self._running.pop(worker)
             search.stopwatch.stop()
             search.seconds_at_pause = search.stopwatch.seconds()
-            self._queue_for(search.job).append(search)
+            if search.is_refuter:
+                self._refuters.queue.appendleft(search)
+            else:
+                self._queue_for(search.job).append(search)
+        elif search.is_refuter:
+            self._cancel(search)
+            self._finish(search, None)
         elif (self._queue and not search.job.is_selected) or (
             search.job.options.timeout is None and search.turn_seconds() > restart_after
         ):

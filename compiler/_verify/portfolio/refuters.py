@@ -1,0 +1,38 @@
+"""The share that `auto` gives to engines that only refute, as `random` does."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Collection
+from time import monotonic
+
+from .portfolio import Search
+
+LATE_SECONDS = 1.5
+"""What a check's other engines have spent when these join."""
+_SHARE = 1 / 8
+_MAX_DEBT = 3.0
+"""In seconds. More is run up only in idle slots, where it costs no one."""
+
+
+class Refuters:
+    """Their searches wait in a `queue` of their own, and run one at a time."""
+
+    def __init__(self) -> None:
+        self.queue: deque[Search] = deque()
+        self._credit = 0.0
+        self._charged = monotonic()
+
+    def charge(self, running: Collection[Search]) -> None:
+        """For the time since the last call. Little is saved up, so that none comes as a burst."""
+        before, self._charged = self._charged, monotonic()
+        rate = _SHARE * len(running) - sum(each.is_refuter for each in running)
+        self._credit = max(-_MAX_DEBT, min(1.0, self._credit + rate * (self._charged - before)))
+
+    def is_waiting(self) -> bool:
+        self.queue = deque(each for each in self.queue if each.waiting)
+        return bool(self.queue)
+
+    def may_start(self, running: Collection[Search], *, is_slot_idle: bool) -> bool:
+        is_due = self.queue and (is_slot_idle or self._credit > 0)
+        return bool(is_due) and not any(each.is_refuter for each in running) and self.is_waiting()

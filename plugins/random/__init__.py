@@ -1,0 +1,1 @@
+"""Random runs at native speed, which find bugs and prove nothing."""
