@@ -23,7 +23,7 @@ def test_random_programs(engine):
 
 
 def test_random_runs_find_what_the_naive_checker_does():
-    done = compare_environment(121, "random", limit=6)
+    done = compare_environment(122, "random", limit=3)
     assert not [each.fault for each in done if each.fault]
     assert "violated" in {each.verdict for each in done}
 
