@@ -17,13 +17,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace, registry: Registry) -> int:
-    """Exits with 0 if some engine can run."""
+    """Exits with 0 if some engine can run that gives proofs."""
     require_posix("verifying")
     ready = []
     for engine in registry.engines.all():
         states = [_examine(tool) for tool in engine.tools()]
-        ready.append(all(works for works, _ in states))
-        print(f"engine {engine.name}: {'ready' if ready[-1] else 'not ready'}")
+        is_ready = all(works for works, _ in states)
+        ready.append(is_ready and not engine.only_refutes)
+        print(f"engine {engine.name}: {'ready' if is_ready else 'not ready'}")
         print("".join(lines for _, lines in states))
     install = "brew install" if sys.platform == "darwin" else "sudo apt-get install"
     purpose = "draws the output of `humec -b graphviz`"
@@ -31,7 +32,7 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     print("optional:")
     print(_examine(dot)[1] + _examine(C_COMPILER)[1], end="")
     if not any(ready):
-        print("\nno engine can run; install the tools of one, such as abc")
+        print("\nno engine can run a proof; install the tools of one, such as abc")
     return 0 if any(ready) else 4
 
 

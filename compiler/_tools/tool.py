@@ -41,7 +41,7 @@ def _find_compiler() -> str | None:
 
 C_COMPILER = Tool(
     "cc",
-    "makes long simulations fast",
+    "makes long simulations and random runs fast",
     "xcode-select --install" if sys.platform == "darwin" else "sudo apt-get install gcc libc6-dev",
     _find_compiler,
     ("--version",),
