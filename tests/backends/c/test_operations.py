@@ -50,7 +50,8 @@ def test_operations(tmp_path):
     def word(width):
         """Limbs of all ones or of one bit make long division guess wrongly."""
         limbs = (rng.choice([0, 1, 2**31, 2**32 - 1, 2**31 - 1]) << n for n in range(0, width, 32))
-        return rng.choice([awkward(rng, width), sum(limbs) % 2**width]) >> rng.choice([0, 0, 70])
+        kept = min(width, rng.choice([64, 96, width, width]))
+        return rng.choice([awkward(rng, width), *[sum(limbs)] * 2]) % 2**kept
 
     rows = [[rng.randrange(256) >> rng.randrange(4), *map(word, widths[1:])] for _ in range(400)]
     text = "".join(" ".join(map(str, row)) + "\n" for row in rows)

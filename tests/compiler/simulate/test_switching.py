@@ -184,3 +184,15 @@ def test_an_idle_loop_ends_in_the_same_cycle(holes):
             for each in ("python", "c")
         )
         assert c == python and c.status == "finished" and c.cycles > 20
+
+
+def test_free_variables_get_the_same_bits():
+    frees = "free f :: (word 70, word 40); free constant k :: word 5;"
+    check = "invariant rare: let (a, b) = f in (a + b) mod 211 != k;"
+    design = humec.loads(echo("bool", frees + check))
+    for seed in (0, 1, -5, 2**32, 3**90):
+        python, c = (
+            humec.simulate(design, {"input": [True] * 5000}, seed=seed, simulator=each)
+            for each in ("python", "c")
+        )
+        assert c == python and c.status == "invariant"
