@@ -10,7 +10,7 @@ from .run_checker import Run, RunChecker
 
 _BUDGET = 2_000_000
 """Roughly the wires times cycles to spend on each kind of change, so that time stays linear."""
-_MIN_TRIES, _MAX_TRIES = 2, 500
+_MIN_TRIES, _MAX_TRIES = 1, 500
 
 
 def shorten(run: Run, checker: RunChecker, stepper: Stepper) -> Run:

@@ -7,14 +7,14 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { HUME_RETRIES = 48, HUME_ALWAYS = 1 << 16 };
+enum { HUME_RETRIES = 48, HUME_EARLY = 8, HUME_ALWAYS = 1 << 16 };
 
 /* `odds`, out of HUME_ALWAYS, are those that a flag is set, or that a word changes. A narrow word
    avoids the values in `shunned`. */
 typedef struct { uint64_t seed, shunned; unsigned style, odds; } hume_habit;
 
 static hume_habit hume_habits[HUME_LEAVES + 1];
-static hume_registers hume_states[2];
+static hume_registers hume_states[2], hume_early[HUME_EARLY];
 static hume_choices hume_chosen;
 static uint64_t hume_state, hume_steps;
 
@@ -87,6 +87,14 @@ static void hume_show_choices(void)
     putchar('\n');
 }
 
+/* Whether a long run is back in a state of its first cycles, and so no better than a short one. */
+static int hume_has_relapsed(uint64_t cycle, const hume_registers *state)
+{
+    if (cycle <= 32 && cycle % 4 == 0) hume_early[cycle / 4 - 1] = *state;
+    return cycle > 256 && cycle % 5 == 0
+        && !memcmp(state, hume_early + cycle % HUME_EARLY, sizeof *state);
+}
+
 /* Gives the cycle of the bad step, or 0. */
 static uint64_t hume_try(uint64_t run, uint64_t length, int is_shown)
 {
@@ -109,6 +117,7 @@ static uint64_t hume_try(uint64_t run, uint64_t length, int is_shown)
         }
         if (is_shown) hume_show_choices();
         if (outcome == HUME_BAD) return cycle;
+        if (!phase && hume_has_relapsed(cycle, hume_states + !(cycle % 2))) break;
     }
     return 0;
 }
