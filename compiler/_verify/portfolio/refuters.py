@@ -21,7 +21,11 @@ class Refuters:
     def __init__(self) -> None:
         self.queue: deque[Search] = deque()
         self._credit = 0.0
-        self._charged = monotonic()
+        self._charged = self._resting_until = monotonic()
+
+    def rest(self) -> None:
+        """After a proof. While those keep coming, the time is better spent on them."""
+        self._resting_until = monotonic() + LATE_SECONDS
 
     def charge(self, running: Collection[Search]) -> None:
         """For the time since the last call. Little is saved up, so that none comes as a burst."""
@@ -34,5 +38,6 @@ class Refuters:
         return bool(self.queue)
 
     def may_start(self, running: Collection[Search], *, is_slot_idle: bool) -> bool:
-        is_due = self.queue and (is_slot_idle or self._credit > 0)
+        is_owed = self._credit > 0 and monotonic() > self._resting_until
+        is_due = self.queue and (is_slot_idle or is_owed)
         return bool(is_due) and not any(each.is_refuter for each in running) and self.is_waiting()

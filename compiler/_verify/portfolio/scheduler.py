@@ -276,6 +276,8 @@ class Scheduler:
                 settled = portfolio.accept(result)
         if settled:
             self._favour.note(search, job, settled)
+            if settled.verdict == "holds":
+                self._refuters.rest()
         is_searched = any(not each.is_refuter for each in self._open[portfolio])
         if settled or not (is_searched or portfolio.untried):
             self._settle(portfolio, settled or portfolio.unanswered())
