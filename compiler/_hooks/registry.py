@@ -29,6 +29,8 @@ C = TypeVar("C")
 API_VERSION = 1
 NO_AUTOLOAD = "HUMEC_DISABLE_PLUGIN_AUTOLOAD"
 _BUILT_IN = ("humec._frontend", "humec.passes", "humec.backends", "humec.plugins")
+_YIELDING = {("back end", "c"), ("engine", "induction"), ("engine", "random")}
+"""Built-in components whose names were once free, and so may be a plugin's."""
 
 current_registry: ContextVar[Registry | None] = ContextVar("registry", default=None)
 """That of the component which is at work."""
@@ -83,6 +85,8 @@ class Components(Generic[C]):
     def _add(self, entry: Any, owner: str) -> None:
         if not isinstance(entry, Lazy):
             self._validate(entry, owner)
+        if (self.kind, entry.name) in _YIELDING and self.owners.get(entry.name) in _BUILT_IN:
+            self.drop(entry.name)
         if entry.name in self.owners:
             first = "humec" if self.is_built_in(entry.name) else self.owners[entry.name]
             raise PluginError(

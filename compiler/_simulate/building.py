@@ -57,6 +57,8 @@ class Build:
         if self._is_random in self._built:
             return self
         require_posix("the C simulator")
+        if not design.registry.backends.is_built_in("c"):
+            raise ToolError("a plugin has replaced the back end `c`, which the C simulator needs")
         if not (compiler := C_COMPILER.find()):
             raise ToolError(f"the C simulator needs a C compiler; install: {C_COMPILER.install}")
         library = design.compilation.given(AS_LIBRARY, True)

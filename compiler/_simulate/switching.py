@@ -205,4 +205,4 @@ class _Run:
         calls = sum(len(self._records.get(name, ())) for name in self._lazy)
         if spent < max(self._patience, calls * _CALL_SECONDS):
             return False
-        return self._cycles is None or spent * (self._cycles - done) > _WORTHWHILE * done
+        return self._cycles is None or self._cycles - done > _WORTHWHILE * done / spent

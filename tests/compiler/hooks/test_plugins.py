@@ -167,3 +167,12 @@ def test_installed_plugins_load_unless_that_is_turned_off(plugin, tmp_path):
     assert "[humec-tally]" in done.stdout and "`humec-ruin` failed to load" in done.stderr
     done = command("list", env=env | {"HUMEC_DISABLE_PLUGIN_AUTOLOAD": "1"})
     assert ("tally" in done.stdout, "promela" in done.stdout, done.stderr) == (False, True, "")
+
+
+def test_a_plugin_keeps_a_name_that_humec_took_later(plugin):
+    path = plugin(GOOD.replace('"tally"', '"c"').replace('"guess"', '"random"'))
+    design = humec.load(NOT, plugins=[path])
+    assert design.emit("c") == "1 box"
+    assert not design._loaded.registry.engines.is_built_in("random")
+    with pytest.raises(humec.HumecError, match="has replaced the back end `c`"):
+        humec.simulate(design, simulator="c")

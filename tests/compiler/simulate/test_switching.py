@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -196,3 +197,10 @@ def test_free_variables_get_the_same_bits():
             for each in ("python", "c")
         )
         assert c == python and c.status == "invariant"
+
+
+def test_a_limit_too_large_for_a_float(monkeypatch):
+    monkeypatch.setattr(switching, "PATIENCE", 1e-9)
+    monkeypatch.setattr(switching, "thread_time", partial(next, itertools.count(0.0)))
+    result = humec.simulate(humec.loads(PAIRS), {"input": [(1, 1)] * 1100}, cycles=10**400)
+    assert (result.status, result.cycles) == ("finished", 1101)
