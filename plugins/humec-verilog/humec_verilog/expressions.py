@@ -18,8 +18,8 @@ _INFIX = {"and": "&", "or": "|", "xor": "^", "add": "+", "sub": "-", "mul": "*"}
 _INFIX |= {"shl": "<<", "lshr": ">>"}
 _LOGICAL = {"and": "&&", "or": "||"}
 _ASSOCIATIVE = ("&", "|", "^", "+", "&&", "||")
-_OPPOSITE = {"==": "!=", "<": ">=", ">": "<="}
-_COMPARISONS = (*_OPPOSITE, *_OPPOSITE.values())
+_OPPOSITE = {"==": "!=", "<": ">=", ">": "<=", ">=": "<"}
+_COMPARISONS = {*_OPPOSITE, *_OPPOSITE.values()}
 _WIDEST_AMOUNT = 31
 
 
@@ -57,6 +57,8 @@ def expression(term: Term, operands: Sequence[Expression]) -> Expression:
             return Expression(f"{test} ? {operands[1].operand()} :{BREAK}{last.operand('?')}", "?")
         case "eq":
             return _comparison(a, "==", b)
+        case "ult" if _exceeds_largest(*term.args):  # Verilator stops at `>` here, with CMPCONST.
+            return _comparison(b, ">=", number(term.args[0].value + 1, term.args[0].width))
         case "ult":
             return _comparison(b, ">", a) if term.args[0].op == "const" else _comparison(a, "<", b)
         case "slt":
@@ -81,6 +83,12 @@ def expression(term: Term, operands: Sequence[Expression]) -> Expression:
     bare = [sign] if sign in _ASSOCIATIVE else []
     bare += _COMPARISONS if sign in _LOGICAL.values() else ()
     return Expression(f"{first.operand(*bare)} {sign} {last.operand(*bare)}", sign)
+
+
+def _exceeds_largest(bound: Term, word: Term) -> bool:
+    """Whether `bound < word` asks a widened word to be more than its own bits can hold."""
+    is_widened = bound.op == "const" and word.op == "zext"
+    return is_widened and bool(bound.value == (1 << word.args[0].width) - 1)
 
 
 def _comparison(a: str, sign: str, b: str) -> Expression:

@@ -237,3 +237,12 @@ def test_only_the_public_api_is_imported():
                         assert {alias.name for alias in node.names} <= set(humec.__all__)
         ours = {name for name in modules if name.split(".")[0] == "humec"}
         assert {"humec"} <= ours <= {"humec", "humec.ir", "humec.hooks", *extra}
+
+
+def test_verilator_takes_an_index_that_is_too_narrow_to_be_out_of_range(tool, tmp_path):
+    design = humec.loads("""stream i from "std_in"; stream o to "std_out";
+        box b in (x :: word 2) out (y :: word 8) state (m :: vector 0..3 of word 8)
+        match x -> (y = m @ (x as word 8), m = update m (x as word 8 + 1) 1);
+        wire b (i) (o);""")
+    (tmp_path / "design.v").write_text(design.emit("verilog"))
+    assert tool("verilator", "--lint-only", "-Wall", "design.v").stderr == b""
