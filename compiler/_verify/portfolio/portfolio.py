@@ -79,7 +79,8 @@ class Portfolio:
         safe = max(each.safe_cycles or 0 for each in (result, *known))
         notes = [self.job.safe_for(safe)] if safe else []
         for engine, interim in sorted(self.interim.items()):
-            if words := interim.reason or self.doing.get(engine):
+            words = interim.reason or self.doing.get(engine)
+            if words and words not in (result.reason or ""):
                 notes.append(f"{engine}: {words}")
         notes += [each._state for each in known if each._state][:1]
         return replace(

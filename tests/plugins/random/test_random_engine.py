@@ -69,7 +69,7 @@ def test_it_ends_by_itself_and_proves_nothing(monkeypatch):
     monkeypatch.setattr("humec.plugins.random.engine.SECONDS", 0.02)
     result = verify(ECHO + "assume fine: input > 0 && input < 9;", "runtime")
     assert (result.verdict, result.exit_code) == ("unknown", 3)
-    assert "found nothing in" in result.reason
+    assert "found nothing in" in result.reason and "found nothing" not in str(result.notes)
     assert "infinite" in verify(ECHO + "progress on: output == 1;", "on").reason
 
 
