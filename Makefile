@@ -10,7 +10,7 @@ demo: .venv/installed links
 
 test:
 	@$(MAKE) --no-print-directory --jobs 2 lint system-packages
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 # The tests of each stage that are quick, and need no system package.
 quick: .venv/installed-for-tests

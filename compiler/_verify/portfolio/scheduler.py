@@ -319,9 +319,10 @@ class Scheduler:
 
     def _admit_refuters(self) -> None:
         self._refuters.charge(self._running.values())
-        for portfolio, others in self._open.items():
-            if not (portfolio.refuters and others):
+        for portfolio in [p for each in self._running.values() for p in each.waiting]:
+            if not portfolio.refuters:
                 continue
+            others = self._open[portfolio]
             spent = max(each.stopwatch.seconds() for each in others)
             head_start = self._scaled(others[0], refuters.LATE_SECONDS)
             if spent > head_start * (1 + 2 * any(each.is_batch for each in others)):

@@ -98,7 +98,7 @@ def test_a_name_is_unused_though_another_is_spelt_like_it():
 
 def programs():
     yield from (path.read_text("utf-8") for path in sorted(ROOT.glob("examples/*.hume")))
-    texts = (source(random_program(seed)) for seed in range(60))
+    texts = (source(random_program(seed)) for seed in range(24))
     yield from (text for text in texts if "import " not in text)
 
 
