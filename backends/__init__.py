@@ -8,7 +8,7 @@ __all__: list[str] = []
 
 @hookimpl
 def humec_passes() -> list[Lazy]:
-    return [Lazy("build-search", "humec.backends.c.search:BuildSearch")]
+    return [Lazy("build-search", "humec.backends.c:BuildSearch")]
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""build-search: a C program that runs the Machine at random, in search of a bad step.
+"""A C program that runs the Machine at random, in search of a bad step.
 
 The Machine has only what the check depends on, with its assumptions and its monitor built in.
 """
@@ -12,8 +12,6 @@ from humec._ir.machine import Machine, SearchProgram
 from humec._ir.network import Network
 from humec._ir.stimulus import Drawn, constants_in, drawn_leaves
 from humec._ir.terms import FALSE, TRUE, Term, ordered, variables
-from humec._pipeline.compilation import Context, Pass
-from humec._pipeline.keys import MACHINE, NETWORK, SEARCH_PROGRAM
 
 from .expressions import Block
 from .memories import Pools
@@ -25,24 +23,11 @@ from .types import NATIVE_WIDTH, Types, limbs
 _Key = tuple[str, int, int]
 
 
-class BuildSearch(Pass[SearchProgram]):
-    name = "build-search"
-    description = "write a C program that runs the Machine at random"
-    needs = (NETWORK, MACHINE)
-    gives = SEARCH_PROGRAM
-
-    def run(self, context: Context) -> SearchProgram:
-        return _Writer(context[NETWORK], context[MACHINE]).program()
-
-    def dump(self, result: SearchProgram, context: Context) -> str:
-        return result.text
-
-
 def _field(key: _Key) -> str:
     return "{}{}_{}".format(*key)
 
 
-class _Writer:
+class Writer:
     def __init__(self, network: Network, machine: Machine) -> None:
         names = Names()
         self.types = Types("hume", names)

@@ -8,6 +8,7 @@ from humec._hooks.components import Backend
 from humec._ir.machine import Machine, Sharing
 from humec._pipeline.compilation import Compilation, Context
 from humec._pipeline.keys import (
+    AS_LIBRARY,
     EVERY_RULE,
     LOWERED,
     NETWORK,
@@ -28,13 +29,13 @@ class PythonBackend(Backend):
     name = "python"
     description = "a stand-alone simulator, to import or run"
     suffix = ".py"
-    needs = (NETWORK, LOWERED, OCCUPANCY, OBSERVING, EVERY_RULE)
+    needs = (NETWORK, LOWERED, OCCUPANCY, OBSERVING, EVERY_RULE, AS_LIBRARY)
 
     def emit(self, context: Context) -> str:
         layout = Layout(context[NETWORK], context[LOWERED], context[OCCUPANCY], context[OBSERVING])
         # The Machine is not among the needs, as few programs have any use for it here.
         circuit = circuit_of(layout.original, layout.occupancy, lambda: _machine(context))
-        return module_text(layout, circuit)
+        return module_text(layout, circuit, context[AS_LIBRARY])
 
 
 def _machine(context: Context) -> Machine:

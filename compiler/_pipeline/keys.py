@@ -34,7 +34,7 @@ ANALYSES: Key[bool] = Key("analyses", default=True)
 OBSERVING: Key[bool] = Key("observing", default=False)
 """True makes the simulator start from any state, and report all that happens in each cycle."""
 AS_LIBRARY: Key[bool] = Key("as-library", default=False)
-"""True makes the C simulator one that humec loads and drives, rather than a command."""
+"""True makes a simulator one that humec loads and drives, rather than a command."""
 RANDOM_INPUTS: Key[bool] = Key("random-inputs", default=False)
 """True makes that library draw the values of its inputs."""
 EVERY_RULE: Key[bool] = Key("every-rule", default=False)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from typing import Any
 
 
@@ -25,6 +24,8 @@ class Digested(list[int]):
 
 
 def _item_digest(index: int, word: int) -> int:
+    from hashlib import blake2b  # It is slow to load, and few runs come here.
+
     return word and int.from_bytes(blake2b(b"%x %x" % (index, word), digest_size=16).digest())
 
 

@@ -11,7 +11,7 @@ from .._ir.network import Network, Stream
 from .._ir.properties import Check
 from .._ir.reads import failing_parts, fallible_parts
 from .._ir.terms import evaluate, ordered
-from .._pipeline.keys import ANALYSES, OBSERVING
+from .._pipeline.keys import ANALYSES, AS_LIBRARY, OBSERVING
 from .._runtime.driver import Program, World
 from .._runtime.values import Value
 
@@ -92,7 +92,7 @@ def initial_state(network: Network) -> State:
 
 
 def load_program(design: LoadedDesign, observing: bool = False) -> Program:
-    compilation = design.compilation
+    compilation = design.compilation.given(AS_LIBRARY, True)
     if observing:
         compilation = compilation.given(ANALYSES, False).given(OBSERVING, True)
     namespace: dict[str, Any] = {"__name__": "simulator"}

@@ -14,8 +14,6 @@ from humec._pipeline.keys import (
     STARVABLE,
 )
 
-from .monitors.goals import build_monitors
-
 
 class AddMonitors(Pass[Machine]):
     name = "add-monitors"
@@ -24,6 +22,8 @@ class AddMonitors(Pass[Machine]):
     gives = MONITORED_MACHINE
 
     def run(self, context: Context) -> Machine:
+        from .monitors.goals import build_monitors
+
         program = context[PROGRAM_MACHINE]
         registers, goals = build_monitors(
             Graph(),

@@ -6,8 +6,6 @@ from humec._ir.machine import Machine, dump_machine, roots_of
 from humec._pipeline.compilation import Context, Pass
 from humec._pipeline.keys import MACHINE, SLICED_MACHINE
 
-from .arithmetic.normal_form import normal_forms
-
 
 class NormaliseWords(Pass[Machine]):
     name = "normalise-words"
@@ -16,6 +14,8 @@ class NormaliseWords(Pass[Machine]):
     gives = MACHINE
 
     def run(self, context: Context) -> Machine:
+        from .arithmetic.normal_form import normal_forms
+
         machine = context[SLICED_MACHINE]
         roots = roots_of(machine)
         new = dict(zip(roots, normal_forms(roots), strict=True))

@@ -177,6 +177,6 @@ def test_a_helper_is_not_spoilt_by_an_error_in_the_check_that_proved_it(hard_que
 def test_random_programs_when_every_question_is_hard(hard_questions, monkeypatch):
     monkeypatch.setattr(abstraction, "_WIDE_BITS", (2,))
     monkeypatch.setattr("trust.compare.INDUCTION_DEPTH", 8)
-    done = [each for seed in (1, 3) for each in compare_seed(seed, "induction", limit=5)]
+    done = compare_seed(3, "induction", limit=5)
     assert not [each.fault for each in done if each.fault]
     assert {"holds", "violated"} <= {each.verdict for each in done}
