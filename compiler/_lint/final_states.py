@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .._ir.network import Input, Network
-from .._ir.properties import Signal
 from .._ir.terms import FALSE, TRUE, Term, ordered, variables
 from .tables import Table
 
@@ -38,7 +37,8 @@ class FinalStates:
             kind, owner, leaf = signal = variable.value
             if kind == "ghost" and owner in self._ends:
                 return table.leaf(self._ends[owner].port or 0, leaf)
-            return FALSE if signal == Signal("fired", box) else graph.var(signal, variable.width)
+            is_firing = kind in ("fired", "chosen") and owner == box
+            return FALSE if is_firing else graph.var(signal, variable.width)
 
         def met(term: Term) -> Term:
             copy = graph.substitute(ordered([term]), at_rest)[term]

@@ -51,7 +51,7 @@ def resolve_type(evaluator: Evaluator, node: nodes.TypeExpression, scope: Scope)
         else:
             first, length = 1, evaluator.number(node.length, scope, "a vector's length", 1)
         item = resolve_type(evaluator, node.item, scope)
-        return limited(reporter, VectorType(length, item, first), node.span, repeats=length)
+        return vector_of(reporter, length, item, node.span, first)
     name = node.name.text
     key = evaluator.program.key(name, node.name.span)
     if node.size is None and isinstance(scope.get(name), TypeArgument):
@@ -156,10 +156,10 @@ def data_type(evaluator: Evaluator, node: nodes.Data) -> Type:
     return program.data_types.setdefault((program.namespaces.origin(span), *constructors), type_)
 
 
-def vector_of(reporter: Reporter, length: int, item: Type, span: Span) -> Type:
+def vector_of(reporter: Reporter, length: int, item: Type, span: Span, first: int = 1) -> Type:
     if length > MAX_LENGTH:
         raise reporter.error("E0105", f"this vector has more than {MAX_LENGTH:,} items", span)
-    return limited(reporter, VectorType(length, item), span, repeats=length)
+    return limited(reporter, VectorType(length, item, first), span, repeats=length)
 
 
 def limited(reporter: Reporter, type_: Type, span: Span, repeats: int = 1) -> Type:
