@@ -25,7 +25,7 @@ quick: .venv/installed-for-tests
 system-packages:
 	@tools/install-system-packages spin=spin gcc=build-essential dot=graphviz chromium=chromium \
 		iverilog=iverilog verilator=verilator yosys=yosys boogie=boogie \
-		$(if $(shell command -v apt-get),tcc=tcc)
+		nvim=neovim firefox-esr=firefox-esr $(if $(shell command -v apt-get),tcc=tcc)
 
 soak: .venv/installed-for-tests
 	@tools/install-system-packages spin=spin gcc=build-essential boogie=boogie
