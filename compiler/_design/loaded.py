@@ -121,7 +121,7 @@ class LoadedDesign:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The source is far smaller than what is made of it, and all of that can be made again.
-        return _reload, (self._unread_source(), self.options, self.registry.given)
+        return _reload, (self._unread_source(), self.options, self.registry.portable)
 
 
 def _refuse_environment(backend: Backend, network: Network) -> None:

@@ -13,7 +13,8 @@ from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_loader
 from threading import current_thread, main_thread
-from typing import Any, Generic, TypeVar
+from types import ModuleType
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import pluggy
 
@@ -141,6 +142,33 @@ class Components(Generic[C]):
         del self._entries[name], self.owners[name]
 
 
+class PluginFile(NamedTuple):
+    """A plugin's file as it was read, so that it can be loaded where the file is not."""
+
+    path: str
+    module: str
+    code: bytes
+
+    @classmethod
+    def read(cls, path: str) -> PluginFile:
+        if not os.path.isfile(path):
+            raise UsageError(f"there is no plugin file {path}")
+        try:
+            with open(path, "rb") as file:
+                return cls(
+                    path, f"humec_plugin_{os.fsencode(os.path.abspath(path)).hex()}", file.read()
+                )
+        except OSError as error:
+            raise UsageError(f"cannot read the plugin file {path}: {error.strerror}") from None
+
+    def load(self) -> object:
+        specification = spec_from_loader(self.module, SourceFileLoader(self.module, self.path))
+        assert specification
+        module = sys.modules[self.module] = module_from_spec(specification)
+        exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
+        return module
+
+
 class Registry:
     """The built-in plugins, then `plugins` (objects, or paths of files), then the installed ones.
 
@@ -150,30 +178,50 @@ class Registry:
     def __init__(
         self, plugins: Iterable[object] = (), warn: Callable[[str], object] | None = None
     ) -> None:
-        self.given = (plugins,) if isinstance(plugins, str | os.PathLike) else tuple(plugins)
+        given = (plugins,) if isinstance(plugins, str | os.PathLike) else tuple(plugins)
+        self.portable: list[object] = []
+        """The `plugins`, with a PluginFile for each path."""
+        self._homes: dict[str, str | PluginFile] = {}
         files = set()
         self._warn = warn or _warn_in_python
         self._manager = pluggy.PluginManager("humec")
         self._manager.add_hookspecs(specs)
         self._order: list[str] = []
         for name in _BUILT_IN:
-            self._register(name, partial(import_module, name))
-        for plugin in self.given:
+            self._register(name, partial(import_module, name), name)
+        for plugin in given:
             if isinstance(plugin, str | os.PathLike):
-                path = os.fspath(plugin)
-                if not os.path.isfile(path):
-                    raise UsageError(f"there is no plugin file {path}")
-                if os.path.realpath(path) not in files:
-                    files.add(os.path.realpath(path))
-                    self._register(path, partial(_import_file, path))
+                if (real := os.path.realpath(plugin)) in files:
+                    continue
+                files.add(real)
+                plugin = PluginFile.read(os.fspath(plugin))
+            self.portable.append(plugin)
+            if isinstance(plugin, PluginFile):
+                self._register(plugin.path, plugin.load, plugin)
             else:
                 name = getattr(plugin, "__name__", type(plugin).__name__)
-                self._register(name, partial(lambda given: given, plugin))
+                home = name if isinstance(plugin, ModuleType) else getattr(plugin, "__module__", "")
+                self._register(name, partial(lambda same: same, plugin), home)
         if not os.environ.get(NO_AUTOLOAD):
             for point in sorted(entry_points(group="humec"), key=lambda each: each.name):
-                self._register(point.dist.name if point.dist else point.name, point.load)
+                name = point.dist.name if point.dist else point.name
+                self._register(name, point.load, point.module)
 
-    def _register(self, name: str, load: Callable[[], object]) -> None:
+    def digests(self) -> dict[str, str]:
+        """By owner, of the code of each plugin that is not built in: its file, or its package."""
+        from hashlib import sha256
+
+        from .._digest import code_digest
+
+        return {
+            owner: code_digest(home.partition(".")[0])
+            if isinstance(home, str)
+            else sha256(home.code).hexdigest()
+            for owner, home in self._homes.items()
+            if owner not in _BUILT_IN
+        }
+
+    def _register(self, name: str, load: Callable[[], object], home: str | PluginFile) -> None:
         with self.surviving(), blaming(name, "to load"):
             plugin = load()
             wanted = getattr(plugin, "HUMEC_API_VERSION", 1)
@@ -192,6 +240,7 @@ class Registry:
             except Exception:
                 self._manager.unregister(name=unique)
                 raise
+            self._homes[unique] = home
 
     def _check_hooks(self, plugin: object, name: str) -> None:
         hooks = self._manager.get_hookcallers(plugin) or []
@@ -242,15 +291,6 @@ class Registry:
     @cached_property
     def engines(self) -> Components[Engine]:
         return Components("engine", Engine, self._manager.hook.humec_engines, self)
-
-
-def _import_file(path: str) -> object:
-    name = f"humec_plugin_{os.path.abspath(path).encode().hex()}"
-    specification = spec_from_loader(name, loader := SourceFileLoader(name, path))
-    assert specification
-    module = sys.modules[name] = module_from_spec(specification)
-    loader.exec_module(module)
-    return module
 
 
 def _warn_in_python(message: str) -> None:
