@@ -6,8 +6,8 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, get_args
+from contextlib import nullcontext, suppress
+from typing import Any, get_args
 
 from .._design.loaded import LoadedDesign
 from .._hooks.registry import Registry
@@ -15,7 +15,8 @@ from .._ir.properties import Fairness
 from .._runtime.process import stopping_on_failure
 from .._source.diagnostic import CompileError, Diagnostic, HumecError
 from .._source.reading import read_source
-from .._verify.results import Result, file_of, place_of
+from .._verify.outcome import Outcome
+from .._verify.results import file_of, place_of
 from .common import (
     add_program_options,
     files_in_use,
@@ -24,9 +25,6 @@ from .common import (
     show_diagnostics,
     worst_exit_code,
 )
-
-if TYPE_CHECKING:
-    from .._verify.coverage import Coverage
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -83,10 +81,66 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace, registry: Registry) -> int:
-    errors: list[HumecError] = []
-    designs: list[LoadedDesign] = []
-    results: list[Result] = []
-    coverage: list[Coverage] = []
+    return exit_code(verify_once(arguments, registry))
+
+
+def verify_once(arguments: Namespace, registry: Registry) -> Outcome:
+    """Load the files afresh, verify them, save the reports, and print it all."""
+    outcome = _load(arguments, registry)
+    designs = list(outcome.designs)
+    saves = arguments.out is not None or arguments.junit is not None
+    if saves:
+        from .._reports import saving
+
+        uses = files_in_use(arguments, source_files(arguments, outcome), designs)
+        uses.protect_standard("std_out")
+        try:
+            saving.prepare(arguments.out, arguments.junit, uses)
+        except HumecError as error:
+            _fail(outcome, error)
+            saves, designs = False, []
+    try:
+        # Reports are still wanted when standard output has lost its reader.
+        with stopping_on_failure(sys.stdout, not saves):
+            _verify(designs, arguments, outcome)
+    except HumecError as error:
+        _fail(outcome, error)
+    try:
+        if saves:
+            saving.save(arguments.out, arguments.junit, outcome, uses)
+    except HumecError as error:
+        _fail(outcome, error)
+    if arguments.json:
+        print(json.dumps(_document(outcome, arguments.coverage)))
+    return outcome
+
+
+def exit_code(outcome: Outcome) -> int:
+    codes = [error.exit_code for error, _ in outcome.errors]
+    codes += (result.exit_code for _, result in outcome.results)
+    return worst_exit_code([*codes, *(4 for each in outcome.coverage if each.failed)])
+
+
+def source_files(arguments: Namespace, outcome: Outcome) -> list[str]:
+    """The programs, never claims and imports, also of a program that did not load."""
+    from .._resolve.imports import Loader
+
+    paths = [*arguments.files, *arguments.never]
+    loaded = {design.source.name: design.source for design in outcome.designs}
+    for path in arguments.files:
+        with suppress(HumecError):
+            source = loaded.get(path) or Loader(read_source(path)).source
+            paths += (file.name for file in source.files if file.imported_at)
+    return list(dict.fromkeys(paths))
+
+
+def _fail(outcome: Outcome, error: HumecError) -> None:
+    outcome.errors.append((error, ()))
+    report(error)
+
+
+def _load(arguments: Namespace, registry: Registry) -> Outcome:
+    outcome = Outcome()
     for path in dict.fromkeys(arguments.files):
         try:
             claims = {each.name: each.text for each in map(read_source, arguments.never)}
@@ -94,64 +148,14 @@ def execute(arguments: Namespace, registry: Registry) -> int:
             for flag in ("never", "starvation", "coverage"):
                 if getattr(arguments, flag):
                     design.require_network(f"--{flag}")
-            designs.append(design)
+            outcome.designs[design] = ()
             show_diagnostics(design.warnings)
         except HumecError as error:
-            errors.append(error)
-            report(error)
-    saves = arguments.out is not None or arguments.junit is not None
-    if saves:
-        from .._reports import saving
-
-        sources = [*arguments.files, *arguments.never, *_imported(arguments.files, designs)]
-        uses = files_in_use(arguments, sources, designs)
-        uses.protect_standard("std_out")
-        try:
-            saving.prepare(arguments.out, arguments.junit, uses)
-        except HumecError as error:
-            errors.append(error)
-            report(error)
-            saves, designs = False, []
-    try:
-        # Reports are still wanted when standard output has lost its reader.
-        with stopping_on_failure(sys.stdout, not saves):
-            results, coverage = _verify(designs, arguments)
-    except HumecError as error:
-        errors.append(error)
-        report(error)
-    try:
-        if saves:
-            saving.save(arguments.out, arguments.junit, designs, results, errors, uses)
-    except HumecError as error:
-        errors.append(error)
-        report(error)
-    if arguments.json:
-        document = {
-            "version": 1,
-            "results": [result.to_json() for result in results],
-            "errors": [entry for error in errors for entry in _error_entries(error)],
-        }
-        if arguments.coverage:
-            document["coverage"] = [each.to_json() for each in coverage]
-        print(json.dumps(document))
-    codes = [*(each.exit_code for each in errors), *(each.exit_code for each in results)]
-    return worst_exit_code([*codes, *(4 for each in coverage if each.failed)])
+            _fail(outcome, error)
+    return outcome
 
 
-def _imported(paths: Sequence[str], designs: Sequence[LoadedDesign]) -> Iterator[str]:
-    """Reports are written for a program that did not load, too, so its imports are looked up."""
-    from .._resolve.imports import Loader
-
-    loaded = {design.source.name: design.source for design in designs}
-    for path in paths:
-        with suppress(HumecError):
-            source = loaded.get(path) or Loader(read_source(path)).source
-            yield from (file.name for file in source.files if file.imported_at)
-
-
-def _verify(
-    designs: Sequence[LoadedDesign], arguments: Namespace
-) -> tuple[list[Result], list[Coverage]]:
+def _verify(designs: Sequence[LoadedDesign], arguments: Namespace, outcome: Outcome) -> None:
     from .._verify.driver import Listener, cover_rules, run
     from .._verify.job import Options
     from .._verify.plan import plan
@@ -163,17 +167,31 @@ def _verify(
     work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
     if designs and not work.jobs and not arguments.json:
         print("0 checks: there is nothing to prove")
-    if arguments.json or not work.jobs:
-        return run(work, Warnings()), cover_rules(work) if arguments.coverage else []
-    from .verify_report import Report
+    shown = None
+    if not arguments.json and work.jobs:
+        from .verify_report import Report
 
-    with Report(work.jobs) as shown:
-        results = run(work, shown)
-    shown.summarise(results)
-    coverage = cover_rules(work) if arguments.coverage else []
-    for each in coverage:
-        shown.show_coverage(each)
-    return results, coverage
+        shown = Report(work.jobs)
+    with shown or nullcontext(Warnings()) as listener:
+        results = run(work, listener)
+    outcome.results = [(job.design, each) for job, each in zip(work.jobs, results, strict=True)]
+    if shown:
+        shown.summarise(results)
+    outcome.coverage = cover_rules(work) if arguments.coverage else []
+    if shown:
+        for each in outcome.coverage:
+            shown.show_coverage(each)
+
+
+def _document(outcome: Outcome, with_coverage: bool) -> dict[str, Any]:
+    document = {
+        "version": 1,
+        "results": [result.to_json() for _, result in outcome.results],
+        "errors": [entry for error, _ in outcome.errors for entry in _error_entries(error)],
+    }
+    if with_coverage:
+        document["coverage"] = [each.to_json() for each in outcome.coverage]
+    return document
 
 
 def _error_entries(error: HumecError) -> Iterator[dict[str, Any]]:

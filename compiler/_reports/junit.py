@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .._design.loaded import LoadedDesign
 from .._source.diagnostic import HumecError
 from .._source.render import printable
+from .._verify.outcome import Combination, Outcome, titled
 from .._verify.results import Result
 from .wording import error_file, plain, remarks, status, title, trace_text
 
 
-def junit_xml(
-    designs: Mapping[str, LoadedDesign], results: Sequence[Result], errors: Sequence[HumecError]
-) -> str:
-    cases = [*map(_error_case, errors), *(_case(designs[each.file], each) for each in results)]
+def junit_xml(outcome: Outcome) -> str:
+    cases = [_error_case(*each) for each in outcome.errors]
+    cases += (_case(outcome.title(design), design, result) for design, result in outcome.results)
     by_file: dict[str, list[Element]] = {}
     for case in cases:
         by_file.setdefault(case.attrib["classname"], []).append(case)
@@ -36,8 +36,8 @@ def _totals(name: str, cases: Sequence[Element]) -> dict[str, str]:
     }
 
 
-def _case(design: LoadedDesign, result: Result) -> Element:
-    file, time = printable(result.file), f"{result.seconds:.3f}"
+def _case(suite: str, design: LoadedDesign, result: Result) -> Element:
+    file, time = printable(suite), f"{result.seconds:.3f}"
     case = Element("testcase", classname=file, name=title(result), time=time)
     lines = remarks(result) + ([trace_text(design, result.trace)] if result.trace else [])
     text = "\n".join(lines)
@@ -50,8 +50,9 @@ def _case(design: LoadedDesign, result: Result) -> Element:
     return case
 
 
-def _error_case(error: HumecError) -> Element:
-    case = Element("testcase", classname=error_file(error), name="input", time="0.000")
+def _error_case(error: HumecError, combination: Combination) -> Element:
+    suite = printable(titled(error_file(error), combination))
+    case = Element("testcase", classname=suite, name="input", time="0.000")
     text = plain(str(error))
     SubElement(case, "error", type="input", message=text.partition("\n")[0]).text = text
     return case

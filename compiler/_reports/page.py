@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 from typing import Any
 
-from .._design.loaded import LoadedDesign
 from .._pipeline.keys import CHECKS
 from .._source.diagnostic import HumecError
 from .._source.render import printable
+from .._verify.outcome import Combination, Outcome, titled
 from .._verify.results import Result
 from .picture import picture
 from .wording import error_file, plain, remarks, status, title, trace_text
@@ -20,22 +20,20 @@ _PICTURE_BYTES = 3_000_000
 _SCRIPTS = ("elements.js", "layout.js", "network.js", "waveform.js", "source.js", "report.js")
 
 
-def report_html(
-    designs: Mapping[str, LoadedDesign],
-    results: Sequence[Result],
-    stems: Sequence[str],
-    errors: Sequence[HumecError],
-) -> str:
+def report_html(outcome: Outcome, stems: Sequence[str]) -> str:
     """`stems` name the files of each result's trace."""
-    entries = list(map(_entry, results, stems))
+    results = outcome.results
+    entries = [
+        _entry(outcome.title(design), result, stem)
+        for (design, result), stem in zip(results, stems, strict=True)
+    ]
     room = _PICTURE_BYTES
     # Counterexamples get their pictures first, in case the space runs out.
-    for result, entry in sorted(
-        zip(results, entries, strict=True), key=lambda pair: pair[0].verdict != "violated"
+    for (design, result), entry in sorted(
+        zip(results, entries, strict=True), key=lambda pair: pair[0][1].verdict != "violated"
     ):
         if result.trace is None or room <= 0:
             continue
-        design = designs[result.file]
         checks = design.compilation[CHECKS]
         check = next((each for each in checks if each.name == result.trace.check), None)
         entry["explanation"] = trace_text(design, result.trace).partition("\n\n")[2].strip("\n")
@@ -44,13 +42,13 @@ def report_html(
     return Template(_asset("report.html")).substitute(
         style=_asset("report.css"),
         script="\n".join(map(_asset, _SCRIPTS)),
-        data=_as_script([*map(_error_entry, errors), *entries]),
+        data=_as_script([*(_error_entry(*each) for each in outcome.errors), *entries]),
     )
 
 
-def _entry(result: Result, stem: str) -> dict[str, Any]:
+def _entry(file: str, result: Result, stem: str) -> dict[str, Any]:
     return {
-        "file": printable(result.file),
+        "file": printable(file),
         "title": title(result),
         "status": status(result),
         "engine": result.engine,
@@ -59,9 +57,10 @@ def _entry(result: Result, stem: str) -> dict[str, Any]:
     }
 
 
-def _error_entry(error: HumecError) -> dict[str, Any]:
+def _error_entry(error: HumecError, combination: Combination) -> dict[str, Any]:
     remark = plain(str(error))
-    return {"file": error_file(error), "title": "input", "status": "error", "remarks": [remark]}
+    file = printable(titled(error_file(error), combination))
+    return {"file": file, "title": "input", "status": "error", "remarks": [remark]}
 
 
 def _as_script(data: object) -> str:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from .._design.loaded import LoadedDesign
 from .._runtime.paths import FileUses
-from .._source.diagnostic import HumecError
-from .._verify.results import Result
+from .._verify.outcome import Outcome
 from .junit import junit_xml
 from .page import report_html
 from .waves import write_waves
@@ -30,32 +28,24 @@ def prepare(folder: str | None, junit: str | None, uses: FileUses) -> None:
         require_writable(junit, "--junit", uses)
 
 
-def save(
-    folder: str | None,
-    junit: str | None,
-    designs: Iterable[LoadedDesign],
-    results: Sequence[Result],
-    errors: Sequence[HumecError],
-    uses: FileUses,
-) -> None:
-    by_name = {design.source.name: design for design in designs}
+def save(folder: str | None, junit: str | None, outcome: Outcome, uses: FileUses) -> None:
     if junit is not None:
         with writing(junit) as file:
-            file.write(junit_xml(by_name, results, errors))
+            file.write(junit_xml(outcome))
     if folder is None:
         return
-    stems = list(file_stems((result.file, result.name) for result in results))
+    stems = list(file_stems((result.file, result.name) for _, result in outcome.results))
     # The verdicts go first: a trace that cannot be written must not leave an old report in place.
     with writing(Path(folder, _REPORT)) as file:
-        file.write(report_html(by_name, results, stems, errors))
-    for result, stem in zip(results, stems, strict=True):
+        file.write(report_html(outcome, stems))
+    for (design, result), stem in zip(outcome.results, stems, strict=True):
         if trace := result.trace:
             for suffix in (".json", ".vcd"):
                 require_writable(Path(folder, stem + suffix), "--out", uses)
             with writing(Path(folder, f"{stem}.json")) as file:
                 file.write(json.dumps(trace.to_json()) + "\n")
             with writing(Path(folder, f"{stem}.vcd")) as file:
-                write_waves(file, by_name[result.file].network, trace.cycles, trace.loop)
+                write_waves(file, design.network, trace.cycles, trace.loop)
 
 
 def file_stems(checks: Iterable[tuple[str, str]]) -> Iterator[str]:

@@ -7,6 +7,7 @@ import humec
 from humec._reports import page as report_page
 from humec._reports.saving import save
 from humec._runtime.paths import FileUses
+from humec._verify.outcome import Outcome
 from support.reports import CORE, bench, chain, chromium, copier, counter
 
 
@@ -27,7 +28,8 @@ def show(browser, tmp_path):
     def show(text, only=None, name="p.hume", engine="abc"):
         design = humec.loads(text, name)
         results = humec.verify(design, engine=engine, only=only)
-        save(tmp_path, None, [design._loaded], results, [], FileUses())
+        outcome = Outcome({design._loaded: ()}, [(design._loaded, each) for each in results])
+        save(tmp_path, None, outcome, FileUses())
         page.goto(address)
         return page
 

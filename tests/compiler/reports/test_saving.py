@@ -6,6 +6,7 @@ import pytest
 import humec
 from humec._reports.junit import junit_xml
 from humec._reports.saving import file_stems
+from humec._verify.outcome import Outcome
 from humec._verify.results import Result
 from support.reports import copier, read_waves
 from support.running import command
@@ -64,7 +65,8 @@ def test_junit_has_a_case_for_each_check_and_bad_file(saved):
 def test_unknown_is_a_junit_error():
     facts = {"file": "p", "name": "n", "kind": "invariant", "engine": "abc", "seconds": 1}
     result = Result(**facts, verdict="unknown", reason="out of\0 time")
-    error = ElementTree.fromstring(junit_xml({"p": humec.loads(copier())}, [result], []))[0][0][0]
+    design = humec.loads(copier())._loaded
+    error = ElementTree.fromstring(junit_xml(Outcome({design: ()}, [(design, result)])))[0][0][0]
     assert (error.tag, error.get("type"), error.text) == ("error", "unknown", "out of\ufffd time")
 
 
