@@ -13,9 +13,10 @@ from .._ir.state import state_wires, without_state
 from .._runtime.values import from_python
 from .._simulate.simulator import as_leaves
 from .._source.diagnostic import Label, plural
-from .._source.render import Styled, printable, render_labels
+from .._source.render import Styled, printable
 from .._traces.trace import Trace
 from .probes import Probe, shown
+from .remarks import Excerpt, Remark, rendered
 
 _MAX_CULPRITS, _MAX_LABELS, _MAX_NAMES, _MAX_VALUE = 3, 8, 6, 60
 
@@ -91,6 +92,9 @@ class Deadlock:
         return steps[list(path).index(box) :]
 
     def explain(self) -> Iterator[Styled]:
+        return rendered(self.remarks())
+
+    def remarks(self) -> Iterator[Remark]:
         for box in self._unmatched[:_MAX_CULPRITS]:
             yield from self._explain_unmatched(box)
         if more := self._unmatched[_MAX_CULPRITS:]:
@@ -118,7 +122,7 @@ class Deadlock:
         ]
         return ", ".join(held)
 
-    def _explain_unmatched(self, number: int) -> Iterator[Styled]:
+    def _explain_unmatched(self, number: int) -> Iterator[Remark]:
         box = self._network.boxes[number]
         rules, held = box.behaviour.rules, self._held(number) or "no values"
         yield printable(f"Box `{box.name}` has {held}, and no rule fits.") + "\n", "bold"
@@ -137,7 +141,7 @@ class Deadlock:
                 (span, n, f"rule {n + 1}: {text}" if copies[rules[n].span] > 1 else text)
             )
         labels += (Label(span, text) for span, _, text in sorted(reasons))
-        yield from render_labels(self._network.source, labels)
+        yield Excerpt(self._network.source, labels)
         if rules[_MAX_LABELS:]:
             yield f"  ... and {plural(len(rules) - _MAX_LABELS, 'more rule')}\n", "dim"
 
@@ -152,7 +156,7 @@ class Deadlock:
                 return Label(pattern.span, f"but {part.titles[0]} is {text}")
         return Label(rule.span, "the patterns fit, but the guard is false")
 
-    def _explain_wait_cycle(self) -> Iterator[Styled]:
+    def _explain_wait_cycle(self) -> Iterator[Remark]:
         network, labels = self._network, []
         boxes = [box for box, _ in self._wait_cycle]
         if len(boxes) == 1:
@@ -167,7 +171,7 @@ class Deadlock:
                 held = f"has {self._held(number)}, and " if self._held(number) else ""
                 text = f"{held}needs {wire.target.name}, which {wire.source.name} never gives"
             labels.append(Label(box.span, f"{box.name} {text}"))
-        yield from render_labels(network.source, labels)
+        yield Excerpt(network.source, labels)
         if self._blocked.isdisjoint(boxes):
             fix = "a loop of wires needs a value to go round: from `initially`, or from a rule"
             yield "  = help: ", "blue"
@@ -188,7 +192,7 @@ class Starved(Deadlock):
     def culprits(self) -> list[int]:
         return [self._box]
 
-    def explain(self) -> Iterator[Styled]:
+    def remarks(self) -> Iterator[Remark]:
         """Follow the chain of waits, up to a running box, a stream, or a box where no rule fits."""
         others = sorted(self._running)
         rest = f"Still running: {self._names(others)}." if others else "Nor does any other."
@@ -206,7 +210,7 @@ class Starved(Deadlock):
             chain[box] = Label(span, f"{name} {text}")
             box = box if awaited is None else awaited
         if chain:
-            yield from render_labels(self._network.source, list(chain.values()))
+            yield Excerpt(self._network.source, list(chain.values()))
         if unmatched is not None:
             yield from self._explain_unmatched(unmatched)
 

@@ -12,10 +12,12 @@ from .._ir.network import Network
 from .._ir.properties import Check
 from .._ir.shapes import shape_of
 from .._source.diagnostic import Label
-from .._source.render import Styled, printable, render_labels
+from .._source.render import Styled, printable
 from .._traces.trace import Cycle, Trace
 from .causes import culprits, deadlock_in
+from .deadlock import Deadlock
 from .probes import shown
+from .remarks import Excerpt, Remark, rendered
 from .trace_table import cycle_table, listed
 
 _LAST_MARKS = {"deadlock": "deadlock", "runtime": "error", "cover": "reached"}
@@ -25,29 +27,38 @@ def show_trace(
     console: Console, design: LoadedDesign, trace: Trace, *, refutes: bool = True
 ) -> None:
     """`refutes` is false for a run that no longer violates its check, or reaches its cover."""
-    network, last = design.network, trace.cycles[-1]
+    network = design.network
     check = next((each for each in network.checks if each.name == trace.check), None)
     deadlock = deadlock_in(network, trace, check) if refutes else None
     at_fault = culprits(trace, deadlock)
     mark = _LAST_MARKS.get(trace.kind, "violated") if refutes else ""
     console.print(cycle_table(network, trace, check, at_fault, mark, console.width))
-    pieces: list[Styled] = [("\n", "")]
-    if refutes and check:
-        pieces += _about_check(network, trace, check)
-    if trace.note:
-        pieces.append((f"Note: {trace.note}.\n", "dim"))
-    if error := trace.error:
-        headline = f"Run-time error in cycle {len(trace.cycles)}, in {error.subject}."
-        pieces.append((f"{printable(headline)}\n", "bold"))
-        pieces += render_labels(network.source, [Label(error.span, error.message)])
-        pieces += (_inputs_of(network, box, last) for box in at_fault)
-    if deadlock:
-        pieces += deadlock.explain()
+    pieces = [
+        ("\n", ""),
+        *rendered(remarks_on(network, trace, check if refutes else None, deadlock)),
+    ]
     if console.is_terminal:
         from .._highlight.lexer import colour_source
 
         pieces = list(colour_source(pieces))
     console.print(Text.assemble(*pieces), end="", soft_wrap=True)
+
+
+def remarks_on(
+    network: Network, trace: Trace, check: Check | None, deadlock: Deadlock | None
+) -> Iterator[Remark]:
+    """What goes wrong at the end of the trace, or in its loop."""
+    if check:
+        yield from _about_check(network, trace, check)
+    if trace.note:
+        yield f"Note: {trace.note}.\n", "dim"
+    if error := trace.error:
+        headline = f"Run-time error in cycle {len(trace.cycles)}, in {error.subject}."
+        yield f"{printable(headline)}\n", "bold"
+        yield Excerpt(network.source, [Label(error.span, error.message)])
+        yield from (_inputs_of(network, box, trace.cycles[-1]) for box in culprits(trace, deadlock))
+    if deadlock:
+        yield from deadlock.remarks()
 
 
 def _inputs_of(network: Network, position: int, cycle: Cycle) -> Styled:
@@ -61,7 +72,7 @@ def _inputs_of(network: Network, position: int, cycle: Cycle) -> Styled:
     return printable(f"It had {listed(had) or 'no input'}.") + "\n", ""
 
 
-def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Styled]:
+def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Remark]:
     last = len(trace.cycles)
     if trace.loop is None:
         remark = {
@@ -80,7 +91,7 @@ def _about_check(network: Network, trace: Trace, check: Check) -> Iterator[Style
         remark = f"the claim matches here in cycle {last}"
         if trace.loop is not None:
             remark = "the claim matches here as the loop repeats"
-        yield from render_labels(check.claim.source, [Label(trace.matched, remark)], "red")
+        yield Excerpt(check.claim.source, [Label(trace.matched, remark)], "red")
     if check.span:
         colour = "green" if check.kind == "cover" else "red"
-        yield from render_labels(network.source, [Label(check.span, remark)], colour)
+        yield Excerpt(network.source, [Label(check.span, remark)], colour)

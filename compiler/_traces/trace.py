@@ -169,15 +169,15 @@ class NamedCycles(Sequence[Cycle]):
 
     def __init__(self, namer: FrameNamer, frames: Sequence[Frame]) -> None:
         self._namer = namer
-        self._frames = frames
+        self.frames = frames
 
     def __len__(self) -> int:
-        return len(self._frames)
+        return len(self.frames)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return list(map(self._namer.cycle, self._frames[index]))
-        return self._namer.cycle(self._frames[index])
+            return list(map(self._namer.cycle, self.frames[index]))
+        return self._namer.cycle(self.frames[index])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (self[:],)
