@@ -20,7 +20,6 @@ from .fair_rules import ABOUT_INFINITE_RUNS, solve_fairly
 from .results import Failure, Result
 
 AUTO = "auto"
-REPLAYING = "replaying the run in the simulator"
 
 
 class Options(NamedTuple):
@@ -64,7 +63,10 @@ class Job:
     def shared_compilation(self) -> Compilation:
         return self.design.compilation
 
-    def solve(self, engine: Engine, task: Task) -> Result:
+    def answer(self, engine: Engine, task: Task) -> Answer:
+        raise NotImplementedError
+
+    def result_of(self, task: Task, answer: Answer) -> Result:
         raise NotImplementedError
 
     def result(self, **fields: Any) -> Result:
@@ -129,8 +131,8 @@ class CheckJob(Job):
             file=file, name=name, kind=kind, engine=self.options.engine, seconds=0, **fields
         )
 
-    def solve(self, engine: Engine, task: Task) -> Result:
-        return self.result_of(task, solve_fairly(engine, task, self.design))
+    def answer(self, engine: Engine, task: Task) -> Answer:
+        return solve_fairly(engine, task, self.design)
 
     def result_of(self, task: Task, answer: Answer) -> Result:
         errors = tuple(each for each in answer.diagnostics if each.is_error)
@@ -149,7 +151,7 @@ class CheckJob(Job):
         if answer.status == "found":
             from .._traces.replay import ReplayError, replay
 
-            task.report(REPLAYING)
+            task.report("replaying the run in the simulator")
             try:
                 run = replay(self.design, check, answer, fairness, task.budget)
             except ReplayError as error:

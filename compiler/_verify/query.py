@@ -56,14 +56,15 @@ class Query(Job):
             file="", name="", kind="cover", engine=self.options.engine, seconds=0, **fields
         )
 
-    def solve(self, engine: Engine, task: Task) -> QueryResult:
+    def answer(self, engine: Engine, task: Task) -> Answer:
         machine = task.compilation[MACHINE]
         if machine.goals[0].bad is FALSE and machine.goals[0].justice is None:
-            answer = Answer.proof()
-        elif steps := _random_run_to_goal(machine):
-            answer = Answer.counterexample(steps)
-        else:
-            answer = solve_fairly(engine, task, self.design, to_show=False)
+            return Answer.proof()
+        if steps := _random_run_to_goal(machine):
+            return Answer.counterexample(steps)
+        return solve_fairly(engine, task, self.design, to_show=False)
+
+    def result_of(self, task: Task, answer: Answer) -> QueryResult:
         reached: set[int] = set()
         if cases := self.cases():
             watching = task.compilation.given(CHECKS, tuple(map(reaching, cases)))[MACHINE]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from time import monotonic
 
 from ..._workers.executor import Send, Worker
-from ..job import Job
+from ..job import CheckJob, Job
 from ..results import Result
 
 
@@ -43,6 +43,8 @@ class Portfolio:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.stopwatch = Stopwatch()
+        self.searches: list[Search] = []
+        """Those that it waits for. The last one decides when the next engine joins."""
         self.ranking: list[str] = []
         self.untried: deque[str] = deque()
         self.refuters: deque[str] = deque()
@@ -52,6 +54,20 @@ class Portfolio:
         """What each engine last posted."""
         self.doing: dict[str, str] = {}
         """What each engine last reported."""
+
+    def line_up(self, engines: Sequence[str], winner: str | None) -> None:
+        """The `engines` suit the job, the best first. The `winner` goes before them all."""
+        job = self.job
+        late = [name for name in engines if job.design.registry.engines[name].only_refutes]
+        if isinstance(job, CheckJob) and job.is_selected:
+            self.refuters.extend(late)
+        provers = (name for name in engines if name not in late)
+        self.ranking = sorted(provers, key=lambda name: name != winner)
+        self.untried.extend(self.ranking)
+
+    def wait_for(self, search: Search) -> None:
+        search.waiting[self] = None
+        self.searches.insert(0 if search.is_extra(self) else len(self.searches), search)
 
     def accept(self, result: Result) -> Result | None:
         """The job's result, if this one from an engine settles it."""
@@ -137,6 +153,7 @@ class Search:
     restarts: int = 0
     worker: Worker | None = None
     is_prepared: bool = False
+    is_paused: bool = False
     turn_began: float = 0
     seconds_at_pause: float = 0
     sampled: float = 0
@@ -146,6 +163,10 @@ class Search:
 
     def turn_seconds(self) -> float:
         return monotonic() - self.turn_began
+
+    def is_extra(self, portfolio: Portfolio) -> bool:
+        """A refuter, or one that the portfolio only rides on. It counts only if it answers."""
+        return self.is_refuter or portfolio in self.riders
 
     def answers(self, portfolio: Portfolio) -> bool:
         """It is shared, and stands for its engine in this portfolio."""

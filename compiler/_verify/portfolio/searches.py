@@ -36,6 +36,10 @@ class Prepared:
     """Sent once the passes that all checks share have run. The other messages are progress."""
 
 
+class Found:
+    """Sent when the engine has found a run, which has yet to be replayed."""
+
+
 class Posted(NamedTuple):
     """What is known of the job with this serial if the search is stopped now."""
 
@@ -89,11 +93,18 @@ def solve(job: Job, name: str, spent: float, send: Send) -> dict[int, Result | N
                 sharing += send(_offer(job))
                 if sharing:
                     with suppress(CompileError):  # Which of them is too large is found singly.
-                        return _solve_together([job, *sharing], engine, task)
-            result = replace(job.solve(engine, task), engine=name, seconds=budget.spent())
+                        return _solve_together([job, *sharing], engine, task, send)
+            answer = _announced(job.answer(engine, task), send)
+            result = replace(job.result_of(task, answer), engine=name, seconds=budget.spent())
             return dict.fromkeys(each.serial for each in sharing) | {job.serial: result}
     except Exception as error:
         return {each.serial: each.failed(error, name, budget.spent()) for each in (job, *sharing)}
+
+
+def _announced(answer: Answer, send: Send) -> Answer:
+    if answer.status == "found":
+        send(Found())
+    return answer
 
 
 def _offer(job: CheckJob) -> WhoShares:
@@ -111,12 +122,12 @@ def _cones(design: LoadedDesign, names: frozenset[str] | None) -> dict[int, int]
 
 
 def _solve_together(
-    jobs: Sequence[CheckJob], engine: Engine, task: Task
+    jobs: Sequence[CheckJob], engine: Engine, task: Task, send: Send
 ) -> dict[int, Result | None]:
     """A run answers only the checks that its last cycle breaks."""
     checks = tuple(job.check for job in jobs)
     task = task._replace(compilation=task.compilation.given(CHECKS, checks))
-    answer = validated(engine.solve(task), task)
+    answer = _announced(validated(engine.solve(task), task), send)
     answered = jobs
     if answer.status == "found":
         for _, broken in goals_met(task.compilation[MACHINE], answer.steps):

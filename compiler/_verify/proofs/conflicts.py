@@ -9,7 +9,7 @@ from math import inf
 
 from ..._design.loaded import LoadedDesign
 from ..._hooks.components import Engine
-from ..._hooks.task import Task
+from ..._hooks.task import Answer, Task
 from ..._ir.graph import Graph
 from ..._ir.network import Network
 from ..._ir.properties import ENDLESS, Check, Signal
@@ -17,7 +17,7 @@ from ..._ir.well_formed import well_formed
 from ..._pipeline.keys import NETWORK
 from ..dependencies import Needing
 from ..job import AUTO, Options
-from ..query import Query, QueryResult
+from ..query import Query
 
 _MOST_SUBSETS = 64
 """Of each size. Past these, the set is one from which none can be dropped."""
@@ -40,11 +40,11 @@ class _EndlessRun(Query):
     def check(self) -> Check:
         return Check("endless", "never", formula=ENDLESS)
 
-    def solve(self, engine: Engine, task: Task) -> QueryResult:
+    def answer(self, engine: Engine, task: Task) -> Answer:
         network = _assuming(self.design.network, self.names)
         # A lemma was proved under all the assumptions, and may be false under just these.
         task = task._replace(compilation=task.compilation.given(NETWORK, network), lemmas=tuple)
-        return super().solve(engine, task)
+        return super().answer(engine, task)
 
 
 def _assuming(network: Network, names: Collection[str]) -> Network:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..._design.loaded import LoadedDesign
-from ..._hooks.components import Engine
-from ..._hooks.task import Task
+from ..._hooks.task import Answer, Task
 from ..._ir.graph import Graph
 from ..._ir.properties import Check
 from ..._ir.reads import failing_parts
@@ -89,8 +88,8 @@ class _OwnError(Query):
     def check(self) -> Check:
         return reaching(Graph().any(_failures(self.design, self.position)))
 
-    def solve(self, engine: Engine, task: Task) -> QueryResult:
-        result = super().solve(engine, task)
+    def result_of(self, task: Task, answer: Answer) -> QueryResult:
+        result = super().result_of(task, answer)
         if result.verdict != "holds":
             return result
         from ..._traces.replay import first_error

@@ -18,7 +18,7 @@ from humec._tools.tool import ToolError
 from humec._verify import driver
 from humec._verify.job import Options
 from humec._verify.plan import plan
-from humec._verify.portfolio import scheduler
+from humec._verify.portfolio import limits
 from support.paths import PROGRAMS
 from support.running import one_box
 
@@ -123,7 +123,7 @@ def test_a_slow_reader_of_results_costs_no_check_its_time():
 
 
 def test_the_timeout_binds_an_engine_that_ignores_it(monkeypatch):
-    monkeypatch.setattr(scheduler, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(limits, "_GRACE_SECONDS", 0)
     design = design_with(lambda task: sleep(60))
     results = humec.verify(design, engine="told", timeout=0.05, jobs=1)
     assert [result.reason for result in results] == ["no answer within 0.05 s; raise --timeout"] * 2

@@ -26,7 +26,7 @@ from humec._tools.tool import ToolError
 from humec._tools.workspace import Workspace
 from humec._traces.replay import replay
 from humec._verify.job import CheckJob, Options
-from humec._verify.portfolio import scheduler
+from humec._verify.portfolio import limits, pace, scheduler, slots
 from humec._verify.portfolio.favour import Favour
 from humec._verify.portfolio.portfolio import Search
 from humec._workers.local import LocalExecutor
@@ -161,7 +161,7 @@ ENDLESS = tool("import time; time.sleep(600)")
 @pytest.fixture
 def quick_turns(monkeypatch):
     for name in ("_HEAD_START_SECONDS", "_TURN_SECONDS", "_FIRST_RESTART_SECONDS"):
-        monkeypatch.setattr(scheduler, name, 0.05)
+        monkeypatch.setattr(pace, name, 0.05)
 
 
 def test_an_easy_check_starts_no_second_engine(tmp_path):
@@ -207,7 +207,7 @@ def test_a_run_that_does_not_replay_is_always_reported():
 def test_one_slot_starves_nobody_and_is_never_shared(
     room, quick_turns, monkeypatch, scratch, tmp_path
 ):
-    monkeypatch.setattr(scheduler, "_MAX_PAUSED", room)
+    monkeypatch.setattr(slots, "_MAX_PAUSED", room)
     awake = Calls(tmp_path)
 
     def count_awake(line):
@@ -246,7 +246,7 @@ def hoards(*_):
 )
 @pytest.mark.parametrize("is_shared", [False, True], ids=["in an engine", "in a shared pass"])
 def test_limits_end_python_code(work, limit, is_shared, monkeypatch):
-    monkeypatch.setattr(scheduler, "_GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(limits, "_GRACE_SECONDS", 0.1)
     children = psutil.Process().children()
     design = design_with(proves if is_shared else work, program="counter")
     if is_shared:
@@ -275,7 +275,7 @@ def test_an_engine_may_verify_another_design():
 
 
 def test_a_short_limit_on_the_shared_passes_spares_jobs_with_a_longer_one(monkeypatch):
-    monkeypatch.setattr(scheduler, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(limits, "_GRACE_SECONDS", 0)
     design = design_with(proves, program="counter")._loaded
     slow = type(design.compilation._passes[PROGRAM_MACHINE])
     monkeypatch.setattr(slow, "run", lambda *_: time.sleep(0.3))
