@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -129,13 +130,15 @@ def verify(
     allow_vacuous: bool = False,
     starvation: bool = False,
     depth: int | None = None,
+    cache: FilePath | None = None,
 ) -> list[Result]:
     """A result for each of the design's checks, or `only` those named, in the design's order.
 
     `jobs` checks run at once, and each may take `timeout` seconds and `memory` megabytes. A limit
     or a failing tool makes a result `unknown`; a bad argument raises HumecError. A vacuous proof
     has the `exit_code` 3 unless `allow_vacuous`. `starvation` adds a check that each box goes on
-    firing. With a `depth`, only runs of up to so many cycles are searched.
+    firing. With a `depth`, only runs of up to so many cycles are searched. Verdicts are kept in
+    the folder `cache`, and reused.
     """
     from ._verify.driver import Listener, run
     from ._verify.job import Options
@@ -144,6 +147,7 @@ def verify(
     loaded = design._loaded.with_starvation_checks() if starvation else design._loaded
     names = None if only is None else [only] if isinstance(only, str) else list(only)
     options = Options(engine, names, timeout, fairness, jobs, memory, allow_vacuous, depth)
+    options = options._replace(cache=None if cache is None else os.fspath(cache))
     return run(plan([loaded], options), Listener())
 
 

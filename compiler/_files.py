@@ -44,3 +44,14 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
         raise
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def make_folder(path: str, option: str) -> None:
+    if not path:
+        raise UsageError(f"{option} needs the name of a folder")
+    if os.path.lexists(path) and not os.path.isdir(path):
+        raise UsageError(f"cannot save in {path}: it is not a folder")
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from os.path import abspath
 
 from .._hooks.registry import Registry
 from .._source.render import printable
@@ -38,11 +37,9 @@ def execute(arguments: Namespace, registry: Registry) -> int:
 
 def _examine(tool: Tool) -> tuple[bool, str]:
     """Whether the tool works, and the lines that say so."""
-    from .._tools.workspace import first_line
+    from .._tools.workspace import version_of
 
-    path = tool.find()
-    asking = tool.version_arguments
-    version = path and (asking(path) if callable(asking) else first_line([abspath(path), *asking]))
+    path, version = tool.find(), version_of(tool)
     if version:
         lines = [f"{tool.name:6} {path}  ({version})"]
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from typing import Any, get_args
 
@@ -77,14 +77,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", metavar="DIR", help="save an HTML report there, and each trace as JSON and VCD"
     )
     parser.add_argument("--junit", metavar="OUT", help="write the verdicts as JUnit XML")
+    parser.add_argument(
+        "--cache", metavar="DIR", help="keep verdicts there, and search only for what has changed"
+    )
+    parser.add_argument("--watch", action="store_true", help="verify again when a file is saved")
     add_program_options(parser)
 
 
 def execute(arguments: Namespace, registry: Registry) -> int:
+    if arguments.watch:
+        from .watch import watch
+
+        watch(arguments, verify_once)
     return exit_code(verify_once(arguments, registry))
 
 
-def verify_once(arguments: Namespace, registry: Registry) -> Outcome:
+def verify_once(
+    arguments: Namespace, registry: Registry, poll: Callable[[], None] = lambda: None
+) -> Outcome:
     """Load the files afresh, verify them, save the reports, and print it all."""
     outcome = _load(arguments, registry)
     designs = list(outcome.designs)
@@ -102,7 +112,7 @@ def verify_once(arguments: Namespace, registry: Registry) -> Outcome:
     try:
         # Reports are still wanted when standard output has lost its reader.
         with stopping_on_failure(sys.stdout, not saves):
-            _verify(designs, arguments, outcome)
+            _verify(designs, arguments, outcome, poll)
     except HumecError as error:
         _fail(outcome, error)
     try:
@@ -155,7 +165,12 @@ def _load(arguments: Namespace, registry: Registry) -> Outcome:
     return outcome
 
 
-def _verify(designs: Sequence[LoadedDesign], arguments: Namespace, outcome: Outcome) -> None:
+def _verify(
+    designs: Sequence[LoadedDesign],
+    arguments: Namespace,
+    outcome: Outcome,
+    poll: Callable[[], None],
+) -> None:
     from .._verify.driver import Listener, cover_rules, run
     from .._verify.job import Options
     from .._verify.plan import plan
@@ -165,6 +180,7 @@ def _verify(designs: Sequence[LoadedDesign], arguments: Namespace, outcome: Outc
             show_diagnostics([warning])
 
     work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
+    work = work._replace(poll=poll)
     if designs and not work.jobs and not arguments.json:
         print("0 checks: there is nothing to prove")
     shown = None

@@ -171,7 +171,7 @@ class Report(Listener):
 
 
 def _facts(result: Result) -> str:
-    facts = [result.engine]
+    facts = [f"cached from {result.engine}" if result.cached else result.engine]
     if result.states:
         facts.append(plural(result.states, "state"))
     facts.append(f"{result.seconds:.1f} s")

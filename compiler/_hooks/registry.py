@@ -183,7 +183,7 @@ class Registry:
         """The `plugins`, with a PluginFile for each path."""
         self._homes: dict[str, str | PluginFile] = {}
         files = set()
-        self._warn = warn or _warn_in_python
+        self.warn = warn or _warn_in_python
         self._manager = pluggy.PluginManager("humec")
         self._manager.add_hookspecs(specs)
         self._order: list[str] = []
@@ -262,7 +262,7 @@ class Registry:
         try:
             yield
         except PluginError as error:
-            self._warn(f"{error}; going on without it")
+            self.warn(f"{error}; going on without it")
 
     @cached_property
     def frontends(self) -> Components[Frontend]:
@@ -277,7 +277,7 @@ class Registry:
         for step in passes.all():
             first = givers.setdefault(step.gives, step.name)
             if first != step.name:
-                self._warn(
+                self.warn(
                     f"the plugin `{passes.owners[step.name]}` has a pass `{step.name}` that gives "
                     f"what `{first}` already does; going on without it"
                 )

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
+from .._files import make_folder
 from .._runtime.paths import FileUses
 from .._verify.outcome import Outcome
 from .junit import junit_xml
 from .page import report_html
 from .waves import write_waves
-from .writing import make_folder, require_writable, writing
+from .writing import require_writable, writing
 
 _REPORT = "report.html"
 _MAX_PART = 80
@@ -22,7 +23,7 @@ _MAX_PART = 80
 def prepare(folder: str | None, junit: str | None, uses: FileUses) -> None:
     """Raises UsageError now for what could not be written after the search."""
     if folder is not None:
-        make_folder(folder)
+        make_folder(folder, "--out")
         require_writable(Path(folder, _REPORT), "--out", uses)
     if junit is not None:
         require_writable(junit, "--junit", uses)

@@ -49,12 +49,3 @@ def require_writable(path: str | Path, option: str, uses: FileUses) -> None:
             raise UsageError(f"cannot write {path}: that names a program")
         if target.is_file() or not target.exists():
             TemporaryFile(dir=os.path.dirname(os.path.realpath(target))).close()
-
-
-def make_folder(path: str) -> None:
-    if not path:
-        raise UsageError("--out needs the name of a folder")
-    if os.path.lexists(path) and not os.path.isdir(path):
-        raise UsageError(f"cannot save in {path}: it is not a folder")
-    with reporting_errors(path):
-        os.makedirs(path, exist_ok=True)

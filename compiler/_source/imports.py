@@ -41,6 +41,10 @@ class Imports:
             self._names[importer, written] = self._find(importer, written)
         return self._names[importer, written]
 
+    def sought(self) -> list[str]:
+        """The path of each file that an import has named, whether or not it was there."""
+        return [self.path(name) for name in self._names.values()]
+
     def _find(self, importer: str, written: str) -> str:
         if _STANDARD_INPUT.fullmatch(importer):
             importer = "<stdin>"  # It has no folder, so it gets the current one.

@@ -19,7 +19,7 @@ from weakref import WeakSet
 
 from . import guard
 from .budget import Budget, LimitReached
-from .tool import ToolError, require_posix
+from .tool import Tool, ToolError, require_posix
 
 if TYPE_CHECKING:
     from .processes import StallDetector
@@ -249,6 +249,14 @@ class BackgroundWorkspace(Workspace):
         if self._process:
             self._process.kill()  # In case it has left the group.
             self._process.wait()
+
+
+def version_of(tool: Tool) -> str | None:
+    """None if it is missing, or does not run."""
+    path, asking = tool.find(), tool.version_arguments
+    if not path:
+        return None
+    return asking(path) if callable(asking) else first_line([os.path.abspath(path), *asking])
 
 
 def first_line(command: Sequence[str]) -> str | None:

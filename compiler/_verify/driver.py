@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from .._source.diagnostic import Diagnostic, HumecError
 from .._workers.local import LocalExecutor
-from .dependencies import Coroutines, Needing
+from .dependencies import Coroutines, Needing, Solver
 from .job import AUTO, CheckJob, Job
 from .lemmas import Lemmas
 from .plan import Plan
@@ -99,5 +99,13 @@ def _run(
                 design.registry.engines[name]  # Imported here once, and not in each worker.
     shared = [*plan.designs, *(design.source for design in plan.designs)]
     with LocalExecutor(shared, plan.slots) as executor:
-        runner = Coroutines(Scheduler(executor, plan.slots, progress, proved))
+        solver: Solver = Scheduler(executor, plan.slots, progress, proved, plan.poll)
+        if plan.options.cache is not None and plan.designs:
+            from .cache.caching import Caching
+            from .cache.folder import Folder
+
+            solver = Caching(
+                solver, Folder(plan.options.cache, plan.designs[0].registry.warn), progress
+            )
+        runner = Coroutines(solver)
         runner.run(coroutines)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from .._design.loaded import LoadedDesign
 from .._hooks.components import Engine
@@ -13,12 +13,13 @@ from .._hooks.task import Answer, Task
 from .._ir.network import Network
 from .._ir.properties import Check, Fairness
 from .._pipeline.compilation import Compilation
-from .._pipeline.keys import CHECKS, MACHINE, MONITORED_MACHINE
+from .._pipeline.keys import CHECKS, FAIRNESS, MACHINE, MONITORED_MACHINE
 from .._source.diagnostic import CompileError, HumecError, PluginError, plural
-from .._tools.budget import LimitReached
+from .._tools.budget import Budget, LimitReached
 from .fair_rules import ABOUT_INFINITE_RUNS, solve_fairly
 from .results import Failure, Result
 
+T = TypeVar("T")
 AUTO = "auto"
 
 
@@ -33,6 +34,7 @@ class Options(NamedTuple):
     memory: int | None = None
     allow_vacuous: bool = False
     depth: int | None = None
+    cache: str | None = None
 
 
 class EngineUnavailable(HumecError):
@@ -62,6 +64,10 @@ class Job:
 
     def shared_compilation(self) -> Compilation:
         return self.design.compilation
+
+    def compilation(self) -> Compilation:
+        one_check = self.shared_compilation().given(CHECKS, (self.check,))
+        return one_check.given(FAIRNESS, self.options.fairness)
 
     def answer(self, engine: Engine, task: Task) -> Answer:
         raise NotImplementedError
@@ -105,6 +111,33 @@ def _describe(error: BaseException, engine: str) -> tuple[str, Failure | None]:
         case MemoryError():
             return "humec ran out of memory", None
     return f"a bug in humec or its engine `{engine}`: {error!r}", "error"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Performed(Result):
+    """An errand's result. It has no `value` if the errand failed or hit a limit."""
+
+    value: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Errand(Job, Generic[T]):
+    """Work for another `job` that needs a worker and its limits, but no engine."""
+
+    job: Job
+
+    @property
+    def check(self) -> Check:
+        return self.job.check
+
+    def shared_compilation(self) -> Compilation:
+        return self.job.shared_compilation()
+
+    def perform(self, budget: Budget) -> T:
+        raise NotImplementedError
+
+    def result(self, **fields: Any) -> Performed:
+        return Performed(file="", name="", kind="", engine="", seconds=0, **fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +215,9 @@ class CheckJob(Job):
         """The result that follows from another invariant's, which `_proves` this one."""
         name, kind = self.check.name, self.check.kind
         uses = tuple(other._proves[name])
-        return replace(other, name=name, kind=kind, uses=uses, _proves={}, _is_by_product=True)
+        entry = other._entry and other._entry._replace(uses=uses, is_by_product=True)
+        result = replace(other, name=name, kind=kind, uses=uses, _entry=entry)
+        return replace(result, _proves={}, _is_by_product=True)
 
     def interim(self, task: Task, answer: Answer) -> Result:
         """What is known of the check if its search is stopped now."""

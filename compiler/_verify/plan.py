@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, get_args
 
 from .._design.loaded import LoadedDesign
@@ -17,11 +17,15 @@ _NAMES_SHOWN = 12
 
 
 class Plan(NamedTuple):
-    """`jobs` are in the order of the report, and `slots` searches run at once."""
+    """`jobs` are in the order of the report, and `slots` searches run at once.
+
+    `poll` is called many times a second, and may raise an exception to abandon the work.
+    """
 
     jobs: Sequence[CheckJob]
     slots: int
     options: Options
+    poll: Callable[[], None] = lambda: None
 
     @property
     def designs(self) -> list[LoadedDesign]:

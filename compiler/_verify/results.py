@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .._source.diagnostic import Diagnostic
     from .._traces.run_checker import Run
     from .._traces.trace import Trace
+    from .cache_entry import Entry
 
 Verdict = Literal["holds", "violated", "unknown"]
 Failure = Literal["missing", "error", "replay", "plugin"]
@@ -32,6 +33,7 @@ class Result:
     A proof `uses` the other checks that it leaned on. If the verdict is `unknown`, no run of up
     to `safe_cycles` cycles violates the check, or reaches the cover. `induction_table` is then
     a counterexample to induction, which may be unreachable: by name, a text for each cycle.
+    A `cached` verdict is from an earlier search.
     """
 
     file: str
@@ -52,6 +54,8 @@ class Result:
     uses: tuple[str, ...] = ()
     safe_cycles: int | None = None
     induction_table: Mapping[str, Sequence[str]] | None = field(default=None, repr=False)
+    cached: bool = False
+    _entry: Entry | None = field(default=None, repr=False, compare=False)
     _proves: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False, compare=False)
     _is_by_product: bool = field(default=False, repr=False, compare=False)
     _state: str | None = field(default=None, repr=False)
@@ -86,6 +90,7 @@ class Result:
             "uses": list(self.uses),
             "safe_cycles": self.safe_cycles,
             "induction_table": self.induction_table,
+            "cached": self.cached,
             "trace": None if self.trace is None else self.trace.to_json(),
             **self._place(),
         }

@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import count, islice, repeat
 
 from trust.compare import compare_environment, compare_seed, compare_std
+from trust.edits import try_edits
 from trust.fuzz import FUZZERS, fuzz
 from trust.harpo.soak import soak_harpo
 from trust.laws import LAWS, try_laws_on_seed
@@ -94,6 +95,13 @@ def soak_simulators(pool, first_seed, programs):
     return faults
 
 
+def soak_cache(pool, first_seed, programs):
+    trials = _gather(pool.map(try_edits, range(first_seed, first_seed + programs)))
+    faults, reused = sum(bool(each.fault) for each in trials), sum(each.cached for each in trials)
+    print(f"cache: {len(trials)} verdicts on {programs} programs, {reused} reused, {faults} faults")
+    return faults
+
+
 def _compare_memories(seed):
     faults = 0
     for each in COMPARISONS:
@@ -138,6 +146,7 @@ def main():
     parser.add_argument("--harpo", type=int, default=40, help="programs for the interpreter")
     parser.add_argument("--simulators", type=int, default=200, help="programs, in C and Python")
     parser.add_argument("--memories", type=int, default=200, help="programs with long vectors")
+    parser.add_argument("--edited", type=int, default=20, help="programs for the cache")
     parser.add_argument("--mutants", type=int, default=1000, help="for each fuzzer")
     parser.add_argument("--engine", choices=ENGINES, help="the one engine to use, if not a mix")
     options = parser.parse_args()
@@ -146,6 +155,7 @@ def main():
         (soak_harpo, options.harpo),
         (soak_simulators, options.simulators),
         (soak_memories, options.memories),
+        (soak_cache, options.edited),
         (soak_laws, options.laws, options.engine),
         (soak_verdicts, options.verdicts, options.engine),
     ]

@@ -131,7 +131,10 @@ class Portfolio:
 
 @dataclass(eq=False)
 class Search:
-    """One engine's work for the portfolios that are `waiting`. With no `engine`, it ranks them."""
+    """One engine's work for the portfolios that are `waiting`.
+
+    With no `engine`, it ranks the engines, or is an errand.
+    """
 
     job: Job
     engine: str | None

@@ -10,7 +10,7 @@ from time import monotonic
 from ..._design.loaded import LoadedDesign
 from ..._source.diagnostic import HumecError
 from ..._workers.executor import Done, Executor, Lost, Worker
-from ..job import AUTO, CheckJob, Job
+from ..job import AUTO, CheckJob, Errand, Job
 from ..results import Result
 from . import searches
 from .limits import Limits
@@ -33,7 +33,9 @@ class Scheduler:
         slots: int,
         report: Callable[[Job, str], None],
         lemmas: Callable[[Job], Sequence[int]] = lambda _: (),
+        poll: Callable[[], None] = lambda: None,
     ) -> None:
+        self._poll = poll
         self._lemmas = lemmas
         self._executor = executor
         self._report = report
@@ -49,8 +51,13 @@ class Scheduler:
         self._open[portfolio := Portfolio(job)] = None
         if isinstance(job, CheckJob):
             self._check_jobs[job.design, job.is_selected].append(job)
-        if job.options.engine == AUTO:
-            search = Search(job, None, partial(searches.rank, job), portfolio.stopwatch)
+        if isinstance(job, Errand) or job.options.engine == AUTO:
+            work = (
+                partial(searches.perform, job)
+                if isinstance(job, Errand)
+                else partial(searches.rank, job)
+            )
+            search = Search(job, None, work, portfolio.stopwatch)
             self._slots.enqueue(search, first=True)
             portfolio.wait_for(search)
         else:
@@ -58,6 +65,7 @@ class Scheduler:
 
     def results(self) -> Iterator[tuple[Job, Result]]:
         while self._open or self._settled:
+            self._poll()
             self._slots.fill()
             if not self._settled:
                 for worker, message in self._executor.receive(_POLL_SECONDS):

@@ -16,12 +16,13 @@ from ..._hooks.task import Answer, Task
 from ..._hooks.validation import validated
 from ..._ir.properties import Check
 from ..._pipeline.compilation import Compilation
-from ..._pipeline.keys import CHECKS, FAIRNESS, MACHINE, PROGRAM_MACHINE
+from ..._pipeline.keys import CHECKS, MACHINE, PROGRAM_MACHINE
 from ..._source.diagnostic import CompileError, HumecError
 from ..._tools.budget import Budget
 from ..._workers.executor import Question, Send
+from ..cache_entry import entry_of
 from ..goals_met import goals_met
-from ..job import AUTO, CheckJob, EngineUnavailable, Job
+from ..job import AUTO, CheckJob, EngineUnavailable, Errand, Job
 from ..results import Result
 from ..state import can_share, cones_of_checks
 
@@ -95,10 +96,27 @@ def solve(job: Job, name: str, spent: float, send: Send) -> dict[int, Result | N
                     with suppress(CompileError):  # Which of them is too large is found singly.
                         return _solve_together([job, *sharing], engine, task, send)
             answer = _announced(job.answer(engine, task), send)
-            result = replace(job.result_of(task, answer), engine=name, seconds=budget.spent())
+            result = replace(
+                _result(job, engine, task, answer), engine=name, seconds=budget.spent()
+            )
             return dict.fromkeys(each.serial for each in sharing) | {job.serial: result}
     except Exception as error:
         return {each.serial: each.failed(error, name, budget.spent()) for each in (job, *sharing)}
+
+
+def perform(errand: Errand[object], spent: float, send: Send) -> dict[int, Result]:
+    budget = _prepare(errand, spent, send)
+    try:
+        return {errand.serial: errand.result(verdict="unknown", value=errand.perform(budget))}
+    except Exception as error:
+        return {errand.serial: errand.failed(error, AUTO, budget.spent())}
+
+
+def _result(job: Job, engine: Engine, task: Task, answer: Answer) -> Result:
+    result = job.result_of(task, answer)
+    if job.options.cache is None:
+        return result
+    return replace(result, _entry=entry_of(engine, task, answer))
 
 
 def _announced(answer: Answer, send: Send) -> Answer:
@@ -133,7 +151,9 @@ def _solve_together(
         for _, broken in goals_met(task.compilation[MACHINE], answer.steps):
             answered = [jobs[position] for position in broken] or jobs[:1]
     return dict.fromkeys(job.serial for job in jobs) | {
-        job.serial: _guarded(job, engine.name, task.budget, partial(job.result_of, task, answer))
+        job.serial: _guarded(
+            job, engine.name, task.budget, partial(_result, job, engine, task, answer)
+        )
         for job in answered
     }
 
@@ -155,7 +175,7 @@ def solve_all(jobs: Sequence[CheckJob], name: str, spent: float, send: Send) -> 
     def result_of(job: CheckJob) -> Result:
         if isinstance(answer := answers[job], HumecError):
             raise answer
-        return job.result_of(tasks[job], validated(answer, tasks[job]))
+        return _result(job, engine, tasks[job], validated(answer, tasks[job]))
 
     return {job.serial: _guarded(job, name, budget, partial(result_of, job)) for job in answers}
 
@@ -170,8 +190,7 @@ def _prepare(job: Job, spent: float, send: Send) -> Budget:
 def _task(job: Job, budget: Budget, send: Send) -> Task:
     if (key := (os.getpid(), job.serial)) not in _latest:
         _latest.clear()
-        one_check = job.shared_compilation().given(CHECKS, (job.check,))
-        _latest[key] = one_check.given(FAIRNESS, job.options.fairness)
+        _latest[key] = job.compilation()
     compilation = _latest[key]
     (check,) = compilation[CHECKS]
 

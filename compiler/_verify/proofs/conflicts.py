@@ -14,6 +14,7 @@ from ..._ir.graph import Graph
 from ..._ir.network import Network
 from ..._ir.properties import ENDLESS, Check, Signal
 from ..._ir.well_formed import well_formed
+from ..._pipeline.compilation import Compilation
 from ..._pipeline.keys import NETWORK
 from ..dependencies import Needing
 from ..job import AUTO, Options
@@ -40,11 +41,12 @@ class _EndlessRun(Query):
     def check(self) -> Check:
         return Check("endless", "never", formula=ENDLESS)
 
+    def compilation(self) -> Compilation:
+        return super().compilation().given(NETWORK, _assuming(self.design.network, self.names))
+
     def answer(self, engine: Engine, task: Task) -> Answer:
-        network = _assuming(self.design.network, self.names)
         # A lemma was proved under all the assumptions, and may be false under just these.
-        task = task._replace(compilation=task.compilation.given(NETWORK, network), lemmas=tuple)
-        return super().answer(engine, task)
+        return super().answer(engine, task._replace(lemmas=tuple))
 
 
 def _assuming(network: Network, names: Collection[str]) -> Network:

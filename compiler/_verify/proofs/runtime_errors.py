@@ -64,7 +64,7 @@ class RuntimeErrors:
 
     def unchecked(self, job: CheckJob, result: Result) -> Needing[Result | None]:
         """The `unknown` that a proof becomes if the check itself can meet an error."""
-        failures = _failures(job.design, job.position)
+        failures = _failures(job.design, job.check)
         if not failures:
             return None
         query = _OwnError(job.design, job.options, job.position)
@@ -86,7 +86,7 @@ class _OwnError(Query):
 
     @property
     def check(self) -> Check:
-        return reaching(Graph().any(_failures(self.design, self.position)))
+        return own_error(self.design, self.design.compilation[CHECKS][self.position])
 
     def result_of(self, task: Task, answer: Answer) -> QueryResult:
         result = super().result_of(task, answer)
@@ -101,6 +101,10 @@ class _OwnError(Query):
         return replace(result, reason=reason)
 
 
-def _failures(design: LoadedDesign, position: int) -> list[Term]:
-    check = design.compilation[CHECKS][position]
+def own_error(design: LoadedDesign, check: Check) -> Check:
+    """It is reached if a ghost or condition that the check reads fails."""
+    return reaching(Graph().any(_failures(design, check)))
+
+
+def _failures(design: LoadedDesign, check: Check) -> list[Term]:
     return [each.fault.fails for each in failing_parts(design.network, check)]

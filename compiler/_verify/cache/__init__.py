@@ -1,0 +1,1 @@
+"""`verify --cache`: reusing the answers of earlier searches."""
