@@ -134,6 +134,7 @@ def verify(
 ) -> list[Result]:
     """A result for each of the design's checks, or `only` those named, in the design's order.
 
+    A name in `only` may have the wildcards `*` and `?`.
     `jobs` checks run at once, and each may take `timeout` seconds and `memory` megabytes. A limit
     or a failing tool makes a result `unknown`; a bad argument raises HumecError. A vacuous proof
     has the `exit_code` 3 unless `allow_vacuous`. `starvation` adds a check that each box goes on

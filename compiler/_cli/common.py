@@ -16,6 +16,9 @@ from .._source.diagnostic import CompileError, Diagnostic, HumecError, UsageErro
 from .._source.imports import STANDARD_LIBRARY
 from .._source.reading import read_source
 from .._source.render import Styled, printable
+from .._source.source import Source
+
+_RADIXES = {"bin": 2, "dec": 10, "hex": 16}
 
 
 def add_program_options(parser: ArgumentParser) -> None:
@@ -35,6 +38,38 @@ def add_program_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_table_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--radix",
+        metavar="{bin,dec,hex}",
+        type=_radix,
+        help="for the numbers in tables (default: decimal, but hexadecimal from 2 ** 64)",
+    )
+    parser.add_argument(
+        "--show",
+        metavar="NAME",
+        type=_names,
+        action="extend",
+        default=[],
+        help="add a box, port, field or other name to each trace's table; takes * and ?; "
+        "may be repeated",
+    )
+
+
+def _radix(text: str) -> int:
+    for name, radix in _RADIXES.items():
+        if text.strip().lower() in (name, str(radix)):
+            return radix
+    raise ArgumentTypeError(f"expected bin, dec or hex (or 2, 10 or 16), not {text!r}")
+
+
+def _names(text: str) -> list[str]:
+    """A property may say `regs @ 3`, and no name has a space or a comma."""
+    if not (names := [each for each in "".join(text.split()).split(",") if each]):
+        raise ArgumentTypeError("expected a name")
+    return names
+
+
 def add_top(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--top", metavar='"NAME (ARGUMENTS)"', help="make one network or template the whole program"
@@ -43,11 +78,17 @@ def add_top(parser: ArgumentParser) -> None:
 
 def add_assignments(parser: ArgumentParser, flag: str, dest: str, help: str) -> None:
     parser.add_argument(
-        flag, dest=dest, metavar="NAME=VALUE", type=_pair, action="append", default=[], help=help
+        flag,
+        dest=dest,
+        metavar="NAME=VALUE",
+        type=assignment,
+        action="append",
+        default=[],
+        help=help,
     )
 
 
-def _pair(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
     name, _, value = text.partition("=")
     if not name.strip() or not value.strip():
         raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
@@ -75,17 +116,22 @@ def programs_in(paths: Iterable[str], suffixes: Sequence[str]) -> list[str]:
 
 
 def load_design(
-    path: str, arguments: Namespace, registry: Registry, claims: Iterable[tuple[str, str]] = ()
+    file: str | Source,
+    arguments: Namespace,
+    registry: Registry,
+    claims: Iterable[tuple[str, str]] = (),
+    swept: Iterable[tuple[str, str]] = (),
 ) -> LoadedDesign:
     """`claims` are the path and text of each never claim. Raises CompileError."""
     options = load_options(
-        arguments.schedule or "sequential", dict(arguments.defines), top=arguments.top
+        arguments.schedule or "sequential", dict([*arguments.defines, *swept]), top=arguments.top
     )
     options = options._replace(
         starvation=getattr(arguments, "starvation", False),
         no_passes=tuple(getattr(arguments, "no_pass", ())),
     )
-    return LoadedDesign(read_source(path), options._replace(claims=tuple(claims)), registry)
+    source = read_source(file) if isinstance(file, str) else file._unread()
+    return LoadedDesign(source, options._replace(claims=tuple(claims)), registry)
 
 
 def files_in_use(

@@ -6,10 +6,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count
 
 from .._design.loaded import LoadedDesign
 from .._explain.deadlock import Deadlock
+from .._explain.probes import shown as shown_in
 from .._hooks.registry import Registry
 from .._ir.network import Network
 from .._ir.types import has_text
@@ -23,7 +25,14 @@ from .._simulate.switching import fastest
 from .._source.diagnostic import Label, UsageError
 from .._source.render import Styled, printable, render_labels
 from .._traces.trace import FrameNamer
-from .common import add_program_options, files_in_use, load_design, show, show_diagnostics
+from .common import (
+    add_program_options,
+    add_table_options,
+    files_in_use,
+    load_design,
+    show,
+    show_diagnostics,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,12 +54,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--replay", metavar="TRACE.json", help="play a trace, or a report from `verify --json`"
     )
     parser.add_argument("--only", metavar="NAME", help="the check whose trace to replay")
+    add_table_options(parser)
     add_program_options(parser)
 
 
 def execute(arguments: Namespace, registry: Registry) -> int:
     if arguments.only is not None and arguments.replay is None:
         raise UsageError("--only picks a trace from a report, so it needs --replay")
+    if arguments.show and arguments.replay is None:
+        raise UsageError("--show adds to the table of a trace, so it needs --replay")
+    if arguments.radix and arguments.replay is None and not arguments.trace:
+        raise UsageError("--radix leaves the streams as they are, so it needs --replay or --trace")
     if arguments.random and arguments.replay is not None:
         raise UsageError("--replay plays the trace's own inputs, so it cannot take --random")
     needs_python = arguments.trace or arguments.vcd is not None or arguments.replay is not None
@@ -113,7 +127,9 @@ def _watching(
     network: Network, arguments: Namespace, loop: int | None = None
 ) -> Iterator[Callable[[Frame], None]]:
     """Give a function that passes a cycle to `--trace` and `--vcd`, if they were asked for."""
-    watchers: list[Callable[[Frame], None]] = [_Logger(network).log] if arguments.trace else []
+    watchers: list[Callable[[Frame], None]] = []
+    if arguments.trace:
+        watchers.append(_Logger(network, arguments.radix).log)
 
     def watch(frame: Frame) -> None:
         for each in watchers:
@@ -156,8 +172,9 @@ def _explain(network: Network, program: Program, ending: Ending) -> Iterator[Sty
 class _Logger:
     """Writes each cycle as it happens: a line for each stream and box that did something."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, radix: int | None) -> None:
         self._network = network
+        self._spell = partial(shown_in, radix=radix) if radix else spell
         self._namer = FrameNamer(network)
         self._shapes = self._namer.shapes()
         self._numbers = count(1)
@@ -166,7 +183,7 @@ class _Logger:
         cycle = self._namer.cycle(frame)
         before = {**cycle.ghosts, **cycle.free, **cycle.state, **cycle.inputs}
         values = {**before, **cycle.ports, **cycle.outputs}
-        shown = {name: spell(self._shapes[name], value) for name, value in values.items()}
+        shown = {name: self._spell(self._shapes[name], value) for name, value in values.items()}
         lines = [f"{name} = {shown[name]}" for name in before]
         blocked = set(cycle.blocked)
         for box in self._network.boxes:
@@ -193,6 +210,7 @@ class _Logger:
 def _replay(arguments: Namespace, registry: Registry) -> int:
     from rich.console import Console
 
+    from .._explain.display import Display
     from .._explain.trace_view import show_trace
     from .._ir.starvation import starvation_checks
     from .._traces.replay import trace_of
@@ -200,7 +218,7 @@ def _replay(arguments: Namespace, registry: Registry) -> int:
 
     if arguments.cycles is not None:
         raise UsageError("--replay plays the trace's own cycles, so it cannot take --cycles")
-    saved = read_trace(arguments.replay, arguments.only)
+    saved = read_trace(arguments.replay, arguments.only, arguments.defines)
     if arguments.schedule not in (None, saved.schedule):
         raise UsageError(f"this trace is of the {saved.schedule} schedule; leave out --schedule")
     options = Namespace(
@@ -213,6 +231,8 @@ def _replay(arguments: Namespace, registry: Registry) -> int:
     added = {each.name for each in starvation_checks(design.network)}
     if saved.check in added - {each.name for each in design.network.checks}:
         design = design.with_starvation_checks()
+    display = Display(arguments.radix, arguments.show)
+    display.require_names([design.network])
     check, run, refutes = replay_saved(saved, Stepper(design))
     shapes = FrameNamer(design.network).wire_shapes
     streams = [
@@ -225,7 +245,7 @@ def _replay(arguments: Namespace, registry: Registry) -> int:
     _print_outputs(design.network, streams, run.frames)
     _start_line(design.network)
     trace = trace_of(design, check, saved.fairness, run)
-    show_trace(Console(stderr=True), design, trace, refutes=refutes)
+    show_trace(Console(stderr=True), design, trace, refutes=refutes, display=display)
     is_cover = check.kind == "cover"
     outcome = f"{'is' if refutes else 'is not'} {'reached' if is_cover else 'violated'}"
     show([(f"`{printable(check.name)}` {outcome} in this replay.\n", "bold")])

@@ -7,24 +7,27 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
-from typing import Any, get_args
+from typing import get_args
 
 from .._design.loaded import LoadedDesign
+from .._explain.display import Display
 from .._hooks.registry import Registry
 from .._ir.properties import Fairness
 from .._runtime.process import stopping_on_failure
-from .._source.diagnostic import CompileError, Diagnostic, HumecError
+from .._source.diagnostic import CompileError, Diagnostic, HumecError, OverrideError, UsageError
 from .._source.reading import read_source
-from .._verify.outcome import Outcome
-from .._verify.results import file_of, place_of
+from .._verify.outcome import Combination, Outcome
 from .common import (
     add_program_options,
+    add_table_options,
+    assignment,
     files_in_use,
     load_design,
     report,
-    show_diagnostics,
     worst_exit_code,
 )
+from .sweep import combinations, note_on, report_loading, show_noted
+from .verify_json import json_document
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +38,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="`auto` (the default) races those that suit a check; or one that `humec list` shows",
     )
     parser.add_argument(
-        "--only", metavar="NAME", action="append", help="verify just this check; may be repeated"
+        "--only",
+        metavar="NAME",
+        action="append",
+        help="verify just this check; takes * and ?; may be repeated",
+    )
+    parser.add_argument(
+        "--sweep",
+        metavar="NAME=A,B,...",
+        type=assignment,
+        action="append",
+        default=[],
+        help="verify with each of these values of a constant; repeat it for every combination",
     )
     parser.add_argument(
         "--never",
@@ -81,6 +95,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--cache", metavar="DIR", help="keep verdicts there, and search only for what has changed"
     )
     parser.add_argument("--watch", action="store_true", help="verify again when a file is saved")
+    add_table_options(parser)
     add_program_options(parser)
 
 
@@ -97,7 +112,7 @@ def verify_once(
 ) -> Outcome:
     """Load the files afresh, verify them, save the reports, and print it all."""
     outcome = _load(arguments, registry)
-    designs = list(outcome.designs)
+    designs, display = list(outcome.designs), Display(arguments.radix, arguments.show)
     saves = arguments.out is not None or arguments.junit is not None
     if saves:
         from .._reports import saving
@@ -112,16 +127,16 @@ def verify_once(
     try:
         # Reports are still wanted when standard output has lost its reader.
         with stopping_on_failure(sys.stdout, not saves):
-            _verify(designs, arguments, outcome, poll)
+            _verify(designs, arguments, display, outcome, poll)
     except HumecError as error:
         _fail(outcome, error)
     try:
         if saves:
-            saving.save(arguments.out, arguments.junit, outcome, uses)
+            saving.save(arguments.out, arguments.junit, outcome, uses, display)
     except HumecError as error:
         _fail(outcome, error)
     if arguments.json:
-        print(json.dumps(_document(outcome, arguments.coverage)))
+        print(json.dumps(json_document(outcome, arguments.coverage)))
     return outcome
 
 
@@ -151,23 +166,57 @@ def _fail(outcome: Outcome, error: HumecError) -> None:
 
 def _load(arguments: Namespace, registry: Registry) -> Outcome:
     outcome = Outcome()
+    try:
+        sweep = combinations(arguments.sweep, dict(arguments.defines))
+    except UsageError as error:
+        _fail(outcome, error)
+        return outcome
     for path in dict.fromkeys(arguments.files):
         try:
-            claims = {each.name: each.text for each in map(read_source, arguments.never)}
-            design = load_design(path, arguments, registry, claims.items())
+            sizes = dict(_load_sizes(path, sweep, arguments, registry))
+        except HumecError as error:
+            _fail(outcome, error)
+            continue
+        report_loading(sizes)
+        for combination, loaded in sizes.items():
+            if isinstance(loaded, HumecError):
+                outcome.errors.append((loaded, combination))
+            else:
+                outcome.designs[loaded] = combination
+        if arguments.sweep:
+            outcome.sizes[path] = sizes
+    return outcome
+
+
+def _load_sizes(
+    path: str, sweep: Sequence[Combination], arguments: Namespace, registry: Registry
+) -> Iterator[tuple[Combination, LoadedDesign | HumecError]]:
+    """Raises the errors that no choice of values would mend."""
+    claims = {each.name: each.text for each in map(read_source, arguments.never)}
+    source = read_source(path)
+    for combination in sweep:
+        try:
+            design = load_design(source, arguments, registry, claims.items(), combination)
+        except CompileError as error:
+            yield combination, error.with_traceback(None)
+        except OverrideError as error:
+            if error.name not in dict(combination):
+                raise
+            error.flag = "--sweep"
+            if error.is_unknown:
+                raise
+            yield combination, error.with_traceback(None)
+        else:
             for flag in ("never", "starvation", "coverage"):
                 if getattr(arguments, flag):
                     design.require_network(f"--{flag}")
-            outcome.designs[design] = ()
-            show_diagnostics(design.warnings)
-        except HumecError as error:
-            _fail(outcome, error)
-    return outcome
+            yield combination, design
 
 
 def _verify(
     designs: Sequence[LoadedDesign],
     arguments: Namespace,
+    display: Display,
     outcome: Outcome,
     poll: Callable[[], None],
 ) -> None:
@@ -175,47 +224,40 @@ def _verify(
     from .._verify.job import Options
     from .._verify.plan import plan
 
+    combination_of = {design.source: each for design, each in outcome.designs.items()}
+    warned: set[tuple[str, str]] = set()
+
+    def warn(warning: Diagnostic) -> None:
+        """Once, though each size of a file may have it."""
+        main = warning.source.files[0]
+        if (key := (main.name, str(warning))) not in warned:
+            warned.add(key)
+            note = note_on([combination_of.get(main, ())])
+            show_noted(warning, note and f"first found {note}")
+
     class Warnings(Listener):
         def warned(self, warning: Diagnostic) -> None:
-            show_diagnostics([warning])
+            warn(warning)
 
+    if designs:
+        display.require_names([each.network for each in designs if each.has_network])
     work = plan(designs, Options(**{name: getattr(arguments, name) for name in Options._fields}))
     work = work._replace(poll=poll)
     if designs and not work.jobs and not arguments.json:
         print("0 checks: there is nothing to prove")
     shown = None
-    if not arguments.json and work.jobs:
+    # A sweep of which no size compiles still gets its table.
+    if not arguments.json and (work.jobs or (outcome.sizes and not outcome.designs)):
         from .verify_report import Report
 
-        shown = Report(work.jobs)
+        shown = Report(work.jobs, outcome.designs, display, warn)
     with shown or nullcontext(Warnings()) as listener:
         results = run(work, listener)
     outcome.results = [(job.design, each) for job, each in zip(work.jobs, results, strict=True)]
-    if shown:
+    if shown and results:
         shown.summarise(results)
     outcome.coverage = cover_rules(work) if arguments.coverage else []
     if shown:
         for each in outcome.coverage:
             shown.show_coverage(each)
-
-
-def _document(outcome: Outcome, with_coverage: bool) -> dict[str, Any]:
-    document = {
-        "version": 1,
-        "results": [result.to_json() for _, result in outcome.results],
-        "errors": [entry for error, _ in outcome.errors for entry in _error_entries(error)],
-    }
-    if with_coverage:
-        document["coverage"] = [each.to_json() for each in outcome.coverage]
-    return document
-
-
-def _error_entries(error: HumecError) -> Iterator[dict[str, Any]]:
-    blank = dict.fromkeys(["file", "line", "column", "code", "message", "fix"])
-    if not isinstance(error, CompileError):
-        yield blank | {"message": str(error)}
-        return
-    for each in error.diagnostics:
-        if each.is_error:
-            entry = {"file": file_of(each), "message": each.message, "fix": each.fix}
-            yield blank | entry | place_of(each)
+        shown.show_sweep(outcome)

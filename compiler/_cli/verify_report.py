@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from time import monotonic
 from typing import Self
 
-from rich.console import Console, Group
+from rich.console import Console
+from rich.containers import Renderables
 from rich.live import Live
 from rich.text import Text
 
 from .._design.loaded import LoadedDesign
+from .._explain.blocks import Column, Group, lay_out
+from .._explain.display import Display
+from .._explain.probes import numeral
 from .._source.diagnostic import Diagnostic, plural, render
 from .._source.render import Styled, printable
 from .._verify.coverage import Coverage, Gap
 from .._verify.driver import Listener
 from .._verify.job import CheckJob
+from .._verify.outcome import Combination, Outcome, titled
 from .._verify.results import Result
-from .common import show_diagnostics
+from .sweep_table import STYLES, sweep_tables
 
-_STYLES = {"holds": "green", "violated": "bold red", "unknown": "yellow"}
 _INDENT = " " * 10
 _WIDEST_ALIGNED_NAME = 60
 _MAX_NAMES = 6
-_MAX_ROWS, _MAX_CELL = 24, 20
+_MAX_ROWS, _MAX_CELL = 24, 72
+_WORD = re.compile(r"'(?:\\.|[^'])*'|no .*|\w[\w']*")
+"""In a cell: a character, the type that some bits are no value of, or a name or number."""
 
 
 class _Console(Console):
@@ -35,10 +42,19 @@ class _Console(Console):
 class Report(Listener):
     """Shows each result as it arrives. A terminal gets live progress too."""
 
-    def __init__(self, jobs: Sequence[CheckJob]) -> None:
+    def __init__(
+        self,
+        jobs: Sequence[CheckJob],
+        combinations: Mapping[LoadedDesign, Combination],
+        display: Display,
+        warn: Callable[[Diagnostic], None],
+    ) -> None:
+        self._combinations = combinations
+        self._display = display
+        self._warn = warn
         self._console = _Console(highlight=False, markup=False, emoji=False)
-        self._several_files = len({job.design for job in jobs}) > 1
-        self._width = min(_WIDEST_ALIGNED_NAME, max(len(self._title(job)) for job in jobs))
+        self._several_files = len({job.design.source.name for job in jobs}) > 1
+        self._width = min(_WIDEST_ALIGNED_NAME, max(map(len, map(self._title, jobs)), default=0))
         self._running: dict[CheckJob, tuple[float, str]] = {}
         self._reasons: dict[str, CheckJob] = {}
         self._unanswered = Counter(job.design for job in jobs if job.check.kind == "obligation")
@@ -81,19 +97,23 @@ class Report(Listener):
     def warned(self, warning: Diagnostic) -> None:
         if self._live:
             self._live.stop()
-        show_diagnostics([warning])
+        self._warn(warning)
         if self._live:
             self._live.start()
 
     def show_coverage(self, coverage: Coverage) -> None:
-        self._print(Text.assemble("\n", *_describe_coverage(coverage)), end="")
+        title = titled(coverage.design.source.name, self._combinations[coverage.design])
+        self._print(Text.assemble("\n", *_describe_coverage(title, coverage)), end="")
+
+    def show_sweep(self, outcome: Outcome) -> None:
+        self._print(Text.assemble(*sweep_tables(outcome, self._console.width)), end="")
 
     def summarise(self, results: Sequence[Result]) -> None:
         counts = Counter[str](result.verdict for result in results)
         words = {"holds": "holds" if counts["holds"] == 1 else "hold"}
         parts = [
             Text(f"{counts[verdict]} {words.get(verdict, verdict)}", style)
-            for verdict, style in _STYLES.items()
+            for verdict, style in STYLES.items()
             if verdict in counts
         ]
         if vacuous := sum(result.vacuous for result in results):
@@ -115,9 +135,9 @@ class Report(Listener):
         if unknown and results[shown[0]].verdict == "violated":
             self._print(Text(f"{plural(len(unknown), 'other check')} may lean on what failed"))
 
-    def _status(self) -> Group:
-        return Group(
-            *(
+    def _status(self) -> Renderables:
+        return Renderables(
+            (
                 Text(
                     f"{monotonic() - started:6.0f} s  {self._title(job):{self._width}}  "
                     f"{printable(words)}",
@@ -132,10 +152,11 @@ class Report(Listener):
     def _title(self, job: CheckJob) -> str:
         check = job.check
         title = check.name if check.name == check.kind else f"{check.kind} {check.name}"
+        title = titled(title, self._combinations[job.design])
         return printable(f"{job.design.source.name}: {title}" if self._several_files else title)
 
     def _show(self, job: CheckJob, result: Result) -> None:
-        verdict = f"{result.verdict:{len(_INDENT)}}", _STYLES[result.verdict]
+        verdict = f"{result.verdict:{len(_INDENT)}}", STYLES[result.verdict]
         if result.vacuous:
             verdict = f"{'holds (!)':{len(_INDENT)}}", "yellow"
         title = f"{self._title(job):{self._width}}  "
@@ -145,7 +166,9 @@ class Report(Listener):
         if result.uses:
             self._print(Text(f"{_INDENT}uses {printable(_some(result.uses))}", "dim"))
         if result.induction_table:
-            self._print(Text("\n".join(_induction_lines(result.induction_table))))
+            width = self._console.width - len(_INDENT)
+            for line in _induction_lines(result.induction_table, self._display.radix, width):
+                self._print(Text((_INDENT + line).rstrip()))
         errors = result.diagnostics if result.verdict == "violated" else ()
         self._ends_in_blank = result.trace is not None or bool(errors)
         for error in errors:
@@ -154,7 +177,7 @@ class Report(Listener):
             from .._explain.trace_view import show_trace
 
             self._console.print()
-            show_trace(self._console, job.design, result.trace)
+            show_trace(self._console, job.design, result.trace, display=self._display)
             self._console.print()
 
     def _reason(self, job: CheckJob, result: Result) -> list[str]:
@@ -185,12 +208,12 @@ def _facts(result: Result) -> str:
     return ", ".join(facts)
 
 
-def _describe_coverage(coverage: Coverage) -> Iterator[Styled]:
+def _describe_coverage(title: str, coverage: Coverage) -> Iterator[Styled]:
     source = coverage.design.source
     dead, unknown = (sum(len(gap.boxes) for gap in g) for g in (coverage.dead, coverage.unknown))
     parts = [f"{coverage.covered:,} of {plural(coverage.rules, 'rule')} can fire"]
     parts += [f"{dead:,} never"] * bool(dead) + [f"{unknown:,} with no answer"] * bool(unknown)
-    yield printable(f"Coverage of {source.name}: {', '.join(parts)}") + "\n", "bold"
+    yield printable(f"Coverage of {title}: {', '.join(parts)}") + "\n", "bold"
     for word, gaps in (("never", coverage.dead), ("no answer", coverage.unknown)):
         for gap in gaps:
             yield f"{word:10}", "yellow"
@@ -206,21 +229,35 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:_MAX_NAMES]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _induction_lines(table: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def _induction_lines(
+    table: Mapping[str, Sequence[str]], radix: int | None, width: int
+) -> Iterator[str]:
     from .._explain.trace_table import abridged
 
-    cycles = len(next(iter(table.values())))
-    heading = ["as a cycle begins", *(f"n + {n}" if n else "n" for n in range(cycles))]
-    shown = [[printable(name), *(abridged(c, _MAX_CELL) for c in table[name])] for name in table]
-    rows = [heading, *shown[:_MAX_ROWS]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield f"{_INDENT}induction fails from this state, which may be unreachable:"
-    for row in rows:
-        line = f"{_INDENT}  {'  '.join(map(str.ljust, row, widths))}"
-        yield f"{line}  ◀ fails" if row is heading else line.rstrip()
-    if len(shown) > _MAX_ROWS:
-        yield f"{_INDENT}  and {len(shown) - _MAX_ROWS:,} more, which --json shows"
-    yield f"{_INDENT}if no run gets there, add an invariant that says why"
+    names = list(table)[:_MAX_ROWS]
+    rows = [[abridged(cell, _MAX_CELL) for cell in _in_radix(table[name], radix)] for name in names]
+    titles = [f"n + {n}" if n else "n" for n in range(len(rows[0]))]
+    titles[-1] += "  ◀ fails"
+    key = Column(["as a cycle begins"], [*map(printable, names)])
+    columns = (Group([Column([title], [row[n] for row in rows])]) for n, title in enumerate(titles))
+    text = "".join(text for text, _ in lay_out(key, columns, width - 2, ruled=False))
+    yield "induction fails from this state, which may be unreachable:"
+    yield from (f"  {line}" for line in text.splitlines())
+    if len(table) > _MAX_ROWS:
+        yield f"  and {len(table) - _MAX_ROWS:,} more, which --json shows"
+    yield "if no run gets there, add an invariant that says why"
+
+
+def _in_radix(cells: Sequence[str], radix: int | None) -> Sequence[str]:
+    """A result has only the decimal text, so the row's largest number sets the width."""
+    if radix is None:
+        return cells
+    numbers = [int(each) for cell in cells for each in _WORD.findall(cell) if each.isdecimal()]
+    bits = max(numbers, default=0).bit_length()
+    return [
+        _WORD.sub(lambda m: numeral(int(m[0]), radix, bits) if m[0].isdecimal() else m[0], cell)
+        for cell in cells
+    ]
 
 
 def _boxes(gap: Gap) -> str:

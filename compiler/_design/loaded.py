@@ -66,13 +66,7 @@ class LoadedDesign:
 
     def with_starvation_checks(self) -> LoadedDesign:
         options = self.options._replace(starvation=True)
-        return LoadedDesign(self._unread_source(), options, self.registry)
-
-    def _unread_source(self) -> Source:
-        """With no other file in its map yet. It will get the same ones, whatever is on disk."""
-        source = Source(self.source.name, self.source.text)
-        source.imports = self.source.imports
-        return source
+        return LoadedDesign(self.source._unread(), options, self.registry)
 
     @property
     def network(self) -> Network:
@@ -121,7 +115,7 @@ class LoadedDesign:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The source is far smaller than what is made of it, and all of that can be made again.
-        return _reload, (self._unread_source(), self.options, self.registry.portable)
+        return _reload, (self.source._unread(), self.options, self.registry.portable)
 
 
 def _refuse_environment(backend: Backend, network: Network) -> None:

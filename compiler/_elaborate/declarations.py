@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ from .network.wiring import Wiring
 from .printed import check_printed
 from .properties.checks import Properties
 from .properties.conditions import ConditionEvaluator, Observed
+from .properties.defines import defines_of
 from .properties.mirrors import Mirrors
 from .properties.released import ReleasedProperties
 
@@ -59,7 +61,8 @@ def elaborate(
         properties.finals.append(Condition(TRUE, NO_FAULT, Span(0, 0)))
         return properties.complete(network)
     network = properties.complete(network)
-    return released.keep_terms_in(network) if released else network
+    network = released.keep_terms_in(network) if released else network
+    return replace(network, _defines=tuple(defines_of(properties.conditions)))
 
 
 class _Stages:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from .._resolve.imports import Loader
-from .._source.diagnostic import CompileError, UsageError, did_you_mean
+from .._source.diagnostic import CompileError, OverrideError, did_you_mean
 from .._source.source import Source
 from .._syntax import nodes
 from .._syntax.parser import parse
@@ -25,25 +25,25 @@ def override_constants(files: Loader, values: Mapping[str, str]) -> list[nodes.D
             known = [paths[namespaces.at(each.span)] + each.text for each in names]
             imported = [each for each in known if each.endswith(f".{name}")]
             hint = f"did you mean `{imported[0]}`?" if imported else did_you_mean(name, known)
-            raise UsageError(
-                f"{files.source.name} has no constant `{name}` for -D{f'; {hint}' if hint else ''}"
-            )
-        given[constants[key]] = text
+            before = f"{files.source.name} has no constant `{name}` for "
+            raise OverrideError(name, True, before, f"; {hint}" if hint else "")
+        given[constants[key]] = name, text
     return [
-        each._replace(value=_value(each.name, given[namespaces.origin(each.name.span)]))
+        each._replace(value=_value(each.name, *given[namespaces.origin(each.name.span)]))
         if isinstance(each, nodes.Constant) and namespaces.origin(each.name.span) in given
         else each
         for each in declarations
     ]
 
 
-def _value(name: nodes.Name, text: str) -> nodes.Expression:
+def _value(name: nodes.Name, path: str, text: str) -> nodes.Expression:
     try:
         (constant, *rest) = parse(Source("-D", f"constant X = {text}"))
     except CompileError as error:
-        raise UsageError(f"-D {name.text}={text}: {error.diagnostics[0].message}") from None
+        problem = error.diagnostics[0].message
+        raise OverrideError(path, False, "", f" {path}={text}: {problem}") from None
     if rest or not isinstance(constant, nodes.Constant):
-        raise UsageError(f"-D {name.text}={text}: expected one expression")
+        raise OverrideError(path, False, "", f" {path}={text}: expected one expression")
     # The value is not in the file, so messages about it point at the constant's name.
     value: nodes.Expression = nodes.moved(constant.value, lambda _: name.span)
     return value

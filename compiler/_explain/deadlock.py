@@ -29,13 +29,21 @@ class _Wait(NamedTuple):
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _MAX_VALUE else text[: _MAX_VALUE - 3] + "..."
+    """A number stays whole."""
+    return text if len(text) <= _MAX_VALUE or " " not in text else text[: _MAX_VALUE - 3] + "..."
 
 
 class Deadlock:
     """`waiting` and `blocked` are as in the stuck `trace.Cycle`, but `waiting` has state too."""
 
-    def __init__(self, network: Network, waiting: Mapping[str, Any], blocked: Collection[str]):
+    def __init__(
+        self,
+        network: Network,
+        waiting: Mapping[str, Any],
+        blocked: Collection[str],
+        radix: int | None = None,
+    ):
+        self._radix = radix
         self._network = network
         self._values = {
             number: waiting[wire.target.name]
@@ -110,7 +118,9 @@ class Deadlock:
         return shown + (f" and {len(boxes) - _MAX_NAMES:,} more" if boxes[_MAX_NAMES:] else "")
 
     def _shown(self, wire: int) -> str:
-        return _cut(shown(shape_of(self._network.wires[wire].type), self._values[wire]))
+        return _cut(
+            shown(shape_of(self._network.wires[wire].type), self._values[wire], self._radix)
+        )
 
     def _held(self, number: int) -> str:
         box = self._network.boxes[number]
@@ -152,7 +162,7 @@ class Deadlock:
             if leaves := self._mismatches(pattern, wire):
                 whole = Probe((port.name,), "", "", port.type, shape_of(port.type))
                 part = next(whole.narrowed({min(leaves)}))
-                text = _cut(shown(part.shape, part.within(self._values[wire])))
+                text = _cut(shown(part.shape, part.within(self._values[wire]), self._radix))
                 return Label(pattern.span, f"but {part.titles[0]} is {text}")
         return Label(rule.span, "the patterns fit, but the guard is false")
 
@@ -181,9 +191,9 @@ class Deadlock:
 class Starved(Deadlock):
     """Why one box never fires again. The wires that it waits on are the same all round the loop."""
 
-    def __init__(self, network: Network, trace: Trace, box: int) -> None:
+    def __init__(self, network: Network, trace: Trace, box: int, radix: int | None) -> None:
         last = trace.cycles[-1]
-        super().__init__(network, {**last.state, **last.waiting}, last.blocked)
+        super().__init__(network, {**last.state, **last.waiting}, last.blocked, radix)
         self._box = box
         loop = range(trace.loop or 0, len(trace.cycles))
         names = {name for at in loop for name in trace.cycles[at].fired}

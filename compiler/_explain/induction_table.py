@@ -17,6 +17,7 @@ from .._ir.well_formed import well_formed
 from .._pipeline.compilation import Compilation
 from .._pipeline.keys import MACHINE, MONITORED_MACHINE, NETWORK
 from .._traces.reading import Kind, Subject, user_ghosts
+from .evaluation import deciding_args
 from .probes import Probe, Probes
 
 _MAX_CYCLES = 4
@@ -71,17 +72,11 @@ def _causes(machine: Machine, cycles: Sequence[_Words], bad: Term) -> set[Term]:
 
     def reasons(node: tuple[int, Term]) -> list[tuple[int, Term]]:
         cycle, term = node
-        words, args = cycles[cycle], term.args
         if term.op == "var":
             return [(cycle - 1, following[term])] if cycle else []
         if term.op == "choice":
             return []
-        if term.op == "ite":
-            args = args[0], args[1 if words[args[0]] else 2]
-        elif term.op in ("and", "or"):
-            absorbing = 0 if term.op == "and" else (1 << term.width) - 1
-            args = tuple(each for each in args if words[each] == absorbing)[:1] or args
-        return [(cycle, each) for each in args]
+        return [(cycle, each) for each in deciding_args(term, cycles[cycle])]
 
     found = reachable([(len(cycles) - 1, bad)], reasons)
     return {term for cycle, term in found if term.op == "choice" or not cycle}
@@ -116,7 +111,7 @@ def _places(compilation: Compilation) -> Iterator[tuple[Probe, Term | None, _Lea
 
 
 def _scalars(probe: Probe) -> Iterator[Probe]:
-    parts = probe._replace(group="state").parts()
+    parts = probe.parts(plain_too=True)
     if not parts:
         yield probe
     for part in parts:

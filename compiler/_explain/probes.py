@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .._ir.network import Network
+from .._ir.properties import Define
 from .._ir.shapes import shape_of
 from .._ir.state import all_state_wires
 from .._ir.types import TupleType, Type, VectorType
@@ -16,12 +17,34 @@ from .._traces.trace import Cycle
 
 _FEW_ITEMS = 4
 _LEAST_IN_HEX = 1 << 64
+_MOST_BITS_IN_DECIMAL = 14_000
+"""Python spells at most 4,300 digits, which an exact sum in a `define` can pass."""
 
 
-def shown(shape: Shape, value: Any) -> str:
-    """As Hume source. Nobody reads the bits of a wide word from its decimal digits."""
-    is_wide = shape.kind == "word" and value >= _LEAST_IN_HEX
-    return hex(value) if is_wide else spell(shape, value)
+def shown(shape: Shape, value: Any, radix: int | None = None) -> str:
+    """As Hume source. Unless a `radix` is given, only a wide word is in hexadecimal."""
+    return spell(shape, _with_numerals(shape, value, radix))
+
+
+def _with_numerals(shape: Shape, value: Any, radix: int | None) -> Any:
+    if shape.kind in ("word", "int"):
+        if radix is None:  # Nobody reads the bits of a wide word from its decimal digits.
+            return hex(value) if abs(value) >= _LEAST_IN_HEX else value
+        return numeral(value, radix, shape.width)
+    if not isinstance(value, tuple):
+        return value
+    shapes = shape.items * shape.length
+    if shape.kind == "data":
+        shapes = next((each, *each.items) for each in shapes if each.name == value[0])
+    return tuple([_with_numerals(*pair, radix) for pair in zip(shapes, value, strict=True)])
+
+
+def numeral(number: int, radix: int, bits: int) -> str:
+    """In binary or hexadecimal it has digits for all the `bits`, so that they line up."""
+    if radix == 10 and number.bit_length() <= _MOST_BITS_IN_DECIMAL:
+        return str(number)
+    form, digits = ("b", bits) if radix == 2 else ("x", -(-bits // 4))
+    return f"{'-' * (number < 0)}0{form}{abs(number):0{digits}{form}}"
 
 
 def part_names(type_: Type) -> Sequence[str]:
@@ -53,6 +76,16 @@ class Probe(NamedTuple):
     path: tuple[int, ...] = ()
     offset: int = 0
 
+    @property
+    def leaves(self) -> range:
+        return range(self.offset, self.offset + self.shape.size)
+
+    def has_any(self, leaves: Collection[int]) -> bool:
+        return any(each in leaves for each in self.leaves)
+
+    def changes(self, cycles: Sequence[Cycle]) -> bool:
+        return len({*map(self.value, cycles)} - {None}) > 1
+
     def value(self, cycle: Cycle) -> Any:
         """None if it is absent."""
         return self.within(getattr(cycle, self.group).get(self.name))
@@ -62,16 +95,16 @@ class Probe(NamedTuple):
             value = value[position]
         return value
 
-    def text(self, cycle: Cycle) -> str | None:
+    def text(self, cycle: Cycle, radix: int | None = None) -> str | None:
         value = self.value(cycle)
-        return None if value is None else shown(self.shape, value)
+        return None if value is None else shown(self.shape, value, radix)
 
-    def parts(self) -> list[Probe]:
-        """A plain tuple or vector on a wire is one value to its reader, and has none."""
+    def parts(self, *, plain_too: bool = False) -> list[Probe]:
+        """A plain tuple or vector on a wire is one value to its reader, and as a rule has none."""
         type_, offset, parts = self.type, self.offset, []
         if not isinstance(type_, TupleType | VectorType):
             return []
-        if self.group != "state" and not _names_its_parts(type_):
+        if not (plain_too or self.group == "state" or _names_its_parts(type_)):
             return []
         mark = "@" if isinstance(type_, VectorType) else "."
         members = zip(
@@ -87,9 +120,9 @@ class Probe(NamedTuple):
     def narrowed(self, leaves: Collection[int]) -> Iterator[Probe]:
         """The parts that have these leaves; or itself, if that is all or many of them."""
         parts = self.parts()
-        read = [p for p in parts if any(p.offset + n in leaves for n in range(p.shape.size))]
-        is_whole = all(self.offset + n in leaves for n in range(self.shape.size))
-        if is_whole or not read or self._are_many(read):
+        read = [part for part in parts if part.has_any(leaves)]
+        is_whole = all(each in leaves for each in self.leaves)
+        if is_whole or not read or self.are_many(read):
             yield self
         else:
             yield from (each for part in read for each in part.narrowed(leaves))
@@ -99,14 +132,14 @@ class Probe(NamedTuple):
         parts = self.parts()
         if not parts or all(len(self.text(cycle) or "") <= width for cycle in cycles):
             parts = []
-        elif self._are_many(parts):
-            parts = [each for each in parts if len({*map(each.value, cycles)} - {None}) > 1]
+        elif self.are_many(parts):
+            parts = [each for each in parts if each.changes(cycles)]
         if not parts:
             yield self
         for part in parts:
             yield from part.fitted(cycles, width)
 
-    def _are_many(self, parts: Sequence[Probe]) -> bool:
+    def are_many(self, parts: Sequence[Probe]) -> bool:
         return isinstance(self.type, VectorType) and len(parts) > _FEW_ITEMS
 
 
@@ -141,6 +174,10 @@ class Probes:
         names = [*self._ports.get(subject, ()), name] if with_ports else [name]
         titles = tuple([f"{kind}({each})" if kind in ("peek", "held") else each for each in names])
         return Probe(titles, group, name, wire.type, shape_of(wire.type))
+
+    def of_define(self, define: Define) -> Probe:
+        """A Cycle has no defines. Whoever works one out puts it among the ghosts."""
+        return Probe((define.name,), "ghosts", define.name, define.type, shape_of(define.type))
 
     def at_input(self, wire: int) -> Probe:
         """What a box consumes there, or its state."""

@@ -16,6 +16,7 @@ from .._source.render import Styled, printable
 from .._traces.trace import Cycle, Trace
 from .causes import culprits, deadlock_in
 from .deadlock import Deadlock
+from .display import PLAIN, Display
 from .probes import shown
 from .remarks import Excerpt, Remark, rendered
 from .trace_table import cycle_table, listed
@@ -24,28 +25,36 @@ _LAST_MARKS = {"deadlock": "deadlock", "runtime": "error", "cover": "reached"}
 
 
 def show_trace(
-    console: Console, design: LoadedDesign, trace: Trace, *, refutes: bool = True
+    console: Console,
+    design: LoadedDesign,
+    trace: Trace,
+    *,
+    refutes: bool = True,
+    display: Display = PLAIN,
 ) -> None:
     """`refutes` is false for a run that no longer violates its check, or reaches its cover."""
-    network = design.network
+    network, radix = design.network, display.radix
     check = next((each for each in network.checks if each.name == trace.check), None)
-    deadlock = deadlock_in(network, trace, check) if refutes else None
+    deadlock = deadlock_in(network, trace, check, radix) if refutes else None
     at_fault = culprits(trace, deadlock)
     mark = _LAST_MARKS.get(trace.kind, "violated") if refutes else ""
-    console.print(cycle_table(network, trace, check, at_fault, mark, console.width))
-    pieces = [
-        ("\n", ""),
-        *rendered(remarks_on(network, trace, check if refutes else None, deadlock)),
-    ]
+    table = list(cycle_table(network, trace, check, at_fault, mark, console.width, display))
+    if constants := ", ".join(f"{name}={value}" for name, value in trace.defines.items()):
+        table.insert(0, (printable(f"With {constants}:") + "\n", ""))
+    pieces = list(rendered(remarks_on(network, trace, check if refutes else None, deadlock, radix)))
     if console.is_terminal:
         from .._highlight.lexer import colour_source
 
         pieces = list(colour_source(pieces))
-    console.print(Text.assemble(*pieces), end="", soft_wrap=True)
+    console.print(Text.assemble(*table, "\n", *pieces), end="", soft_wrap=True)
 
 
 def remarks_on(
-    network: Network, trace: Trace, check: Check | None, deadlock: Deadlock | None
+    network: Network,
+    trace: Trace,
+    check: Check | None,
+    deadlock: Deadlock | None,
+    radix: int | None = None,
 ) -> Iterator[Remark]:
     """What goes wrong at the end of the trace, or in its loop."""
     if check:
@@ -56,16 +65,17 @@ def remarks_on(
         headline = f"Run-time error in cycle {len(trace.cycles)}, in {error.subject}."
         yield f"{printable(headline)}\n", "bold"
         yield Excerpt(network.source, [Label(error.span, error.message)])
-        yield from (_inputs_of(network, box, trace.cycles[-1]) for box in culprits(trace, deadlock))
+        for box in culprits(trace, deadlock):
+            yield _inputs_of(network, box, trace.cycles[-1], radix)
     if deadlock:
         yield from deadlock.remarks()
 
 
-def _inputs_of(network: Network, position: int, cycle: Cycle) -> Styled:
+def _inputs_of(network: Network, position: int, cycle: Cycle, radix: int | None) -> Styled:
     """What a box had when it met an error."""
     box, values = network.boxes[position], {**cycle.waiting, **cycle.ports, **cycle.state}
     had = {
-        port.name: shown(shape_of(port.type), values[name])
+        port.name: shown(shape_of(port.type), values[name], radix)
         for port, wire in zip(box.behaviour.inputs, box.inputs, strict=True)
         if (name := network.wires[wire].target.name) in values
     }

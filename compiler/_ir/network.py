@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from .._runtime.values import stream_text
 from .._source.source import Source, Span
-from .properties import Check, Condition, Fault, FaultSite, Free, Ghost
+from .properties import Check, Condition, Define, Fault, FaultSite, Free, Ghost
 from .shapes import shape_of
 from .terms import FALSE, Term, constant_values
 from .types import Type
@@ -289,6 +289,8 @@ class Network:
     frees: tuple[Free, ...] = ()
     assumptions: tuple[Check, ...] = ()
     filters: tuple[Filter, ...] = ()
+    _defines: tuple[Define, ...] = field(default=(), repr=False)
+    """Only for showing traces."""
 
     @property
     def assumed(self) -> dict[str, Span]:

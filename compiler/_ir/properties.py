@@ -160,6 +160,16 @@ class Free(NamedTuple):
     span: Span
 
 
+class Define(NamedTuple):
+    """A `define`, which conditions have written out. `uses` are the places that name it."""
+
+    name: str
+    type: Type
+    leaves: tuple[Term, ...]
+    absent: Term
+    uses: frozenset[Span]
+
+
 CheckKind = Literal[
     "deadlock", "runtime", "invariant", "property", "never", "progress", "cover", "pre", "post",
     "obligation",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .._design.loaded import LoadedDesign
+from .._explain.display import PLAIN, Display
 from .._source.diagnostic import HumecError
 from .._source.render import printable
 from .._verify.outcome import Combination, Outcome, titled
@@ -13,17 +15,37 @@ from .._verify.results import Result
 from .wording import error_file, plain, remarks, status, title, trace_text
 
 
-def junit_xml(outcome: Outcome) -> str:
-    cases = [_error_case(*each) for each in outcome.errors]
-    cases += (_case(outcome.title(design), design, result) for design, result in outcome.results)
-    by_file: dict[str, list[Element]] = {}
-    for case in cases:
-        by_file.setdefault(case.attrib["classname"], []).append(case)
-    root = Element("testsuites", _totals("humec", cases))
-    for file, members in by_file.items():
-        SubElement(root, "testsuite", _totals(file, members)).extend(members)
+def junit_xml(outcome: Outcome, display: Display = PLAIN) -> str:
+    """A suite for each file, or for each size of one in a sweep's order."""
+    sizes = {
+        (file, size): each for file, loads in outcome.sizes.items() for size, each in loads.items()
+    }
+    file_of = {each: file for (file, _), each in sizes.items() if isinstance(each, HumecError)}
+    suites: dict[tuple[str, Combination], list[Element]] = {key: [] for key in sizes}
+    for error, size in outcome.errors:
+        key = file_of.get(error) or error_file(error), size
+        suites.setdefault(key, []).append(_error_case(error))
+    for design, result in outcome.results:
+        size = outcome.designs[design]
+        suites.setdefault((result.file, size), []).append(_case(design, size, result, display))
+    root = Element("testsuites", _totals("humec", list(chain(*suites.values()))))
+    root.extend(_suite(file, size, cases) for (file, size), cases in suites.items() if cases)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _suite(file: str, size: Combination, cases: Sequence[Element]) -> Element:
+    name = printable(titled(file, size))
+    suite = Element("testsuite", _totals(name, cases))
+    if size:
+        SubElement(suite, "properties").extend(
+            Element("property", name=printable(constant), value=printable(value))
+            for constant, value in size
+        )
+    for case in cases:
+        case.attrib = {"classname": name, **case.attrib}
+        suite.append(case)
+    return suite
 
 
 def _totals(name: str, cases: Sequence[Element]) -> dict[str, str]:
@@ -36,23 +58,21 @@ def _totals(name: str, cases: Sequence[Element]) -> dict[str, str]:
     }
 
 
-def _case(suite: str, design: LoadedDesign, result: Result) -> Element:
-    file, time = printable(suite), f"{result.seconds:.3f}"
-    case = Element("testcase", classname=file, name=title(result), time=time)
-    lines = remarks(result) + ([trace_text(design, result.trace)] if result.trace else [])
+def _case(design: LoadedDesign, size: Combination, result: Result, display: Display) -> Element:
+    case = Element("testcase", name=title(result), time=f"{result.seconds:.3f}")
+    lines = remarks(result) + ([trace_text(design, result.trace, display)] if result.trace else [])
     text = "\n".join(lines)
     if result.exit_code:
         tag = "failure" if result.verdict == "violated" else "error"
-        message = f"{title(result)} is {status(result)}"
+        message = f"{printable(titled(title(result), size))} is {status(result)}"
         SubElement(case, tag, type=status(result), message=message).text = text
     elif text:
         SubElement(case, "system-out").text = text
     return case
 
 
-def _error_case(error: HumecError, combination: Combination) -> Element:
-    suite = printable(titled(error_file(error), combination))
-    case = Element("testcase", classname=suite, name="input", time="0.000")
+def _error_case(error: HumecError) -> Element:
+    case = Element("testcase", name="input", time="0.000")
     text = plain(str(error))
     SubElement(case, "error", type="input", message=text.partition("\n")[0]).text = text
     return case

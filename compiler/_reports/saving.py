@@ -8,16 +8,17 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
+from .._explain.display import PLAIN, Display
 from .._files import make_folder
 from .._runtime.paths import FileUses
-from .._verify.outcome import Outcome
+from .._verify.outcome import Combination, Outcome
 from .junit import junit_xml
 from .page import report_html
 from .waves import write_waves
 from .writing import require_writable, writing
 
 _REPORT = "report.html"
-_MAX_PART = 80
+_MAX_PART, _MAX_SIZE = 80, 48
 
 
 def prepare(folder: str | None, junit: str | None, uses: FileUses) -> None:
@@ -29,13 +30,20 @@ def prepare(folder: str | None, junit: str | None, uses: FileUses) -> None:
         require_writable(junit, "--junit", uses)
 
 
-def save(folder: str | None, junit: str | None, outcome: Outcome, uses: FileUses) -> None:
+def save(
+    folder: str | None,
+    junit: str | None,
+    outcome: Outcome,
+    uses: FileUses,
+    display: Display = PLAIN,
+) -> None:
     if junit is not None:
         with writing(junit) as file:
-            file.write(junit_xml(outcome))
+            file.write(junit_xml(outcome, display))
     if folder is None:
         return
-    stems = list(file_stems((result.file, result.name) for _, result in outcome.results))
+    checks = ((each.file, outcome.designs[design], each.name) for design, each in outcome.results)
+    stems = list(file_stems(checks))
     # The verdicts go first: a trace that cannot be written must not leave an old report in place.
     with writing(Path(folder, _REPORT)) as file:
         file.write(report_html(outcome, stems))
@@ -49,11 +57,13 @@ def save(folder: str | None, junit: str | None, outcome: Outcome, uses: FileUses
                 write_waves(file, design.network, trace.cycles, trace.loop)
 
 
-def file_stems(checks: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """A name for each file and check, distinct even where the file system ignores case."""
+def file_stems(checks: Iterable[tuple[str, Combination, str]]) -> Iterator[str]:
+    """A name for each file, size and check, distinct even where the file system ignores case."""
     repeats: dict[str, Iterator[int]] = {}
-    for file, check in checks:
-        stem = f"{_safe(Path(file).stem)}.{_safe(check)}"
+    for file, combination, check in checks:
+        size = "_".join(f"{name}-{value}" for name, value in combination)
+        size = size and f"{_safe(size)[:_MAX_SIZE]}."
+        stem = f"{_safe(Path(file).stem)}.{size}{_safe(check)}"
         number = next(repeats.setdefault(stem.lower(), count(1)))
         yield stem if number == 1 else f"{stem}.{number}"
 

@@ -7,6 +7,7 @@ from io import StringIO
 from rich.console import Console
 
 from .._design.loaded import LoadedDesign
+from .._explain.display import PLAIN, Display
 from .._explain.trace_view import show_trace
 from .._source.diagnostic import CompileError, HumecError
 from .._source.render import printable
@@ -34,11 +35,11 @@ def remarks(result: Result) -> list[str]:
     return [plain(line) for line in (*lines, *result.notes)]
 
 
-def trace_text(design: LoadedDesign, trace: Trace) -> str:
-    """What a terminal shows: a table, a blank line and the explanation."""
+def trace_text(design: LoadedDesign, trace: Trace, display: Display = PLAIN) -> str:
+    """What a terminal shows: the table and the explanation."""
     text = StringIO()
     console = Console(file=text, width=100, color_system=None, force_jupyter=False, highlight=False)
-    show_trace(console, design, trace)
+    show_trace(console, design, trace, display=display)
     return "\n".join(line.rstrip() for line in plain(text.getvalue()).split("\n"))
 
 

@@ -75,6 +75,20 @@ class UsageError(HumecError):
     exit_code = 2
 
 
+class OverrideError(UsageError):
+    """The constant `name` is unknown, or else its new value is no expression.
+
+    The message has the flag that gave the value, between `before` and `after`.
+    """
+
+    def __init__(self, name: str, is_unknown: bool, before: str, after: str) -> None:
+        super().__init__(name, is_unknown, before, after)
+        self.name, self.is_unknown, self.flag = name, is_unknown, "-D"
+
+    def __str__(self) -> str:
+        return self.flag.join(self.args[2:])
+
+
 class PluginError(HumecError):
     """A plugin is broken. The message names it."""
 

@@ -36,6 +36,12 @@ class Source:
         """Of the main file, it has the others as they were read."""
         self._files = [self]
 
+    def _unread(self) -> Source:
+        """With no other file in its map yet. It will get the same ones, whatever is on disk."""
+        source = Source(self.name, self.text)
+        source.imports = self.imports
+        return source
+
     @property
     def files(self) -> tuple[Source, ...]:
         """All the files of its program, the main one first."""

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from .._ir.components import reachable
-from .._ir.network import Network
+from .._ir.network import Mirror, Network
 from .._ir.properties import Condition
 from .._ir.state import all_state_wires
 from .._ir.terms import Term
@@ -32,7 +32,23 @@ def user_ghosts(network: Network) -> list[int]:
     return [number for number in range(len(network.ghosts)) if number not in mirrors]
 
 
+def mirror_updates(network: Network) -> dict[Term, tuple[Mirror, int]]:
+    """A condition that speaks of the cycle's end has a mirror's update written out in it."""
+    return {
+        term: (mirror, leaf)
+        for mirror in network.mirrors
+        for leaf, term in enumerate(network.ghosts[mirror.ghost].update)
+        if term.args
+    }
+
+
 def subjects_read(network: Network, conditions: Iterable[Condition]) -> dict[Subject, set[int]]:
+    return subjects_of(network, [t for each in conditions for t in (each.term, each.fault.fails)])
+
+
+def subjects_of(
+    network: Network, roots: Iterable[Term], *, indirectly: bool = True
+) -> dict[Subject, set[int]]:
     """The leaves that are read of each: directly, then through ghosts and `past`."""
     state, mirrors = all_state_wires(network), {each.ghost: each for each in network.mirrors}
     found: dict[Subject, set[int]] = {}
@@ -40,14 +56,7 @@ def subjects_read(network: Network, conditions: Iterable[Condition]) -> dict[Sub
     def note(kind: Kind, owner: int, leaf: int) -> None:
         found.setdefault(Subject(kind, owner), set()).update([leaf] * (leaf >= 0))
 
-    # A condition that speaks of the cycle's end has the mirror's update written out in it.
-    updates = {
-        term: (mirror, leaf)
-        for mirror in network.mirrors
-        for leaf, term in enumerate(network.ghosts[mirror.ghost].update)
-        if term.args
-    }
-    terms = [term for each in conditions for term in (each.term, each.fault.fails)]
+    updates, terms = mirror_updates(network), list(roots)
     seen: set[Term] = set()
     while terms:
         fresh = set(reachable(terms, lambda t: () if t in updates or t in seen else t.args)) - seen
@@ -80,4 +89,6 @@ def subjects_read(network: Network, conditions: Iterable[Condition]) -> dict[Sub
                 )
                 if kind == "ghost":
                     terms += network.ghosts[owner].update[leaf], network.ghosts[owner].fault.fails
+        if not indirectly:
+            break
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple, get_args
 
 from .._ir.network import Network, Schedule
@@ -12,6 +12,7 @@ from .._ir.shapes import shape_of
 from .._runtime.values import BadValue, from_python
 from .._simulate.simulator import Stepper, Stimulus, acceptor, as_leaves
 from .._source.diagnostic import UsageError, did_you_mean
+from .._source.wildcards import matching
 from .run_checker import Run, RunChecker
 from .trace import TRACE_VERSION
 
@@ -30,8 +31,13 @@ class SavedTrace(NamedTuple):
     top: str | None
 
 
-def read_trace(path: str, only: str | None) -> SavedTrace:
-    """From a file with one trace or a whole report. Raises UsageError."""
+def read_trace(
+    path: str, only: str | None, defines: Collection[tuple[str, str]] = ()
+) -> SavedTrace:
+    """From a file with one trace or a whole report. Raises UsageError.
+
+    Of a sweep's traces it takes the first that has most of the `defines`.
+    """
     try:
         with open(path, "rb") as file:
             document = json.load(file)
@@ -46,12 +52,13 @@ def read_trace(path: str, only: str | None) -> SavedTrace:
         results = [each for each in document["results"] if isinstance(each, dict)]
         found = [each["trace"] for each in results if each.get("trace") is not None]
     traces = [_validated(path, each) for each in found]
-    for trace in traces:
-        if only in (None, trace.check):
-            return trace
+    checks = dict.fromkeys(trace.check for trace in traces)
+    wanted = set(checks if only is None else matching(only, checks))
+    if traces_of_checks := [trace for trace in traces if trace.check in wanted]:
+        return max(traces_of_checks, key=lambda trace: len(trace.defines.items() & defines))
     if not traces:
         raise UsageError(f"{path} is a report with no trace in it")
-    names = ", ".join(f"`{trace.check}`" for trace in traces)
+    names = ", ".join(f"`{check}`" for check in checks)
     raise UsageError(f"{path} has no trace for `{only}`, only for {names}")
 
 

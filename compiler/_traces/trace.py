@@ -207,6 +207,11 @@ class Trace:
     top: str | None = None
     _shapes: Mapping[str, Shape] = field(default_factory=dict, repr=False, compare=False)
 
+    @property
+    def _frames(self) -> Sequence[Frame]:
+        """The simulator's record of the cycles. A trace that was pickled has none."""
+        return self.cycles.frames if isinstance(self.cycles, NamedCycles) else ()
+
     def to_json(self) -> dict[str, Any]:
         document = {
             "version": TRACE_VERSION,

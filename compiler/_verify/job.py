@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -27,7 +27,7 @@ class Options(NamedTuple):
     """The parameters of `humec.verify`."""
 
     engine: str = AUTO
-    only: Sequence[str] | None = None
+    only: Collection[str] | None = None
     timeout: float | None = None
     fairness: Fairness = "strong"
     jobs: int | None = None

@@ -23,6 +23,8 @@ class Outcome:
     results: list[tuple[LoadedDesign, Result]] = field(default_factory=list)
     errors: list[tuple[HumecError, Combination]] = field(default_factory=list)
     coverage: list[Coverage] = field(default_factory=list)
+    sizes: dict[str, dict[Combination, LoadedDesign | HumecError]] = field(default_factory=dict)
+    """Under `--sweep`, what came of loading each file with each combination, in order."""
 
     def title(self, design: LoadedDesign) -> str:
         return titled(design.source.name, self.designs[design])

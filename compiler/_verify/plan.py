@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, get_args
 
 from .._design.loaded import LoadedDesign
 from .._ir.properties import Fairness
 from .._pipeline.keys import CHECKS
-from .._source.diagnostic import UsageError, did_you_mean
+from .._source.diagnostic import UsageError
+from .._source.wildcards import has_wildcard, matching, suggestion
 from .._tools.resources import cores, memory_share
 from .._tools.tool import require_posix
 from .job import AUTO, CheckJob, Options
@@ -49,7 +50,7 @@ def plan(designs: Sequence[LoadedDesign], options: Options) -> Plan:
                 f"the engine `{engine}` cannot bound its search; drop --depth, or use `auto`"
             )
     if options.only is not None and designs:
-        _require_checks(options.only, designs)
+        options = options._replace(only=_chosen(options.only, designs))
     chosen = [
         (design, position)
         for design in designs
@@ -64,12 +65,17 @@ def plan(designs: Sequence[LoadedDesign], options: Options) -> Plan:
     return Plan(jobs, slots, options)
 
 
-def _require_checks(names: Sequence[str], designs: Sequence[LoadedDesign]) -> None:
+def _chosen(patterns: Collection[str], designs: Sequence[LoadedDesign]) -> frozenset[str] | None:
+    """The exact names of the checks that match, or None if wildcards leave none out."""
     known = dict.fromkeys(check.name for each in designs for check in each.compilation[CHECKS])
-    if not names:
+    if not patterns:
         raise UsageError("`only` names no check; leave it out to verify them all")
-    for name in names:
-        if name not in known:
+    chosen: set[str] = set()
+    for pattern in patterns:
+        if not (names := matching(pattern, known)):
             shown = [*known][:_NAMES_SHOWN] + ["..."] * (len(known) > _NAMES_SHOWN)
-            hint = did_you_mean(name, known) or f"choose from {', '.join(shown)}"
-            raise UsageError(f"there is no check called `{name}`; {hint}")
+            hint = suggestion(pattern, known) or f"choose from {', '.join(shown)}"
+            problem = "that matches" if has_wildcard(pattern) else "called"
+            raise UsageError(f"there is no check {problem} `{pattern}`; {hint}")
+        chosen.update(names)
+    return None if len(chosen) == len(known) and chosen != set(patterns) else frozenset(chosen)

@@ -19,7 +19,7 @@ class HarpoFrontend(Frontend):
         from .order import check_order
 
         if options.defines or options.claims:
-            raise UsageError("`-D` and never claims apply to Hume, not to HARPO")
+            raise UsageError("`--sweep`, `-D` and never claims apply to Hume, not to HARPO")
         theory, checks = translate(program := check(source))
         # This visits each object, so it waits for the translation's limit on their number.
         check_order(program)

@@ -94,3 +94,14 @@ instantiate Chip as t;
 stream input from "std_in"; stream output to "std_out"; wire t (input) (output);
 {extra}
 """
+
+
+def column(text, title):
+    """The cells under a title, in whichever block has it."""
+    for block in text.split("\n\n"):
+        head, _, body = block.partition("─\n")
+        for line in head.split("\n"):
+            if title in line.split():
+                start = f" {line} ".index(f" {title} ")
+                return [row[start:].split("  ")[0] for row in body.split("\n") if row[:1] == " "]
+    return None

@@ -274,7 +274,10 @@ class Evaluator(ABC):
         self, node: nodes.Expression, scope: Scope, hint: Type | None = None
     ) -> tuple[Value, Effects]:
         """Evaluate, and hand back the effects instead of adding them."""
-        value, effects = self.isolate_unread(node, scope, hint)
+        return self.settled(*self.isolate_unread(node, scope, hint))
+
+    def settled(self, value: Value, effects: Effects) -> tuple[Value, Effects]:
+        """With the effects of reading every leaf."""
         if not value.pending:
             return value, effects
         effects = self.program.effects.all([effects, *in_turn(value.pending)])

@@ -61,6 +61,8 @@ class ConditionEvaluator(RuleEvaluator):
         self._wiring = observed.wiring
         self._values = observed.values
         self._defines: Definitions[tuple[Value, Effects]] = Definitions("condition", self.reporter)
+        self.uses: dict[str, set[Span]] = {}
+        """The places that name each define."""
 
     def declare(self, node: nodes.Name, scope: Scope) -> str:
         """The full name of a new ghost or condition.
@@ -88,6 +90,7 @@ class ConditionEvaluator(RuleEvaluator):
         return self._topology.name_of(node, scope)
 
     def defined(self, name: str, use: Span) -> tuple[Value, Effects]:
+        self.uses.setdefault(name, set()).add(use)
         if name not in self._defines:
             node, scope = self.observed.defines[name]
             self._defines.declare(name, node.name.span, partial(self._meaning, node, scope))

@@ -73,9 +73,12 @@ def test_unknown_is_a_junit_error():
 def test_file_names_are_safe_and_distinct():
     files = ["a/p.hume", "b/p.hume", "P.hume", "-p.hume", "..", "p.a.hume", "é" * 200]
     names = ["a", "A", "a'", "a-prime", "2", "a.2", "../x", "é", "è", "x" * 300, "x" * 301]
-    stems = list(file_stems((file, name) for file in files for name in names))
+    sizes = [(("N", value),) for value in ("1", "(1, 2)", "(1,2)", "A", "a", "'" * 99)]
+    stems = list(
+        file_stems((file, size, name) for file in files for size in sizes for name in names)
+    )
     assert len({stem.lower() for stem in stems}) == len(stems)
-    assert all(s.isascii() and "/" not in s and s[0] not in ".-" and len(s) < 200 for s in stems)
+    assert all(s.isascii() and "/" not in s and s[0] not in ".-" and len(s) < 220 for s in stems)
 
 
 @pytest.mark.parametrize(

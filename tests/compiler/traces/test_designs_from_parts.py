@@ -7,7 +7,7 @@ import pytest
 
 import humec
 from humec._reports.wording import trace_text
-from support.reports import CORE, bench, copier, read_waves
+from support.reports import CORE, bench, column, copier, read_waves
 from support.running import command
 
 COUNTER = """
@@ -22,15 +22,6 @@ def counterexample(text, check="p", **options):
     design = humec.loads(text, **options)
     (result,) = humec.verify(design, engine="abc", only=[check])
     return result.trace, trace_text(design._loaded, result.trace)
-
-
-def column(text, title):
-    """The cells under a title."""
-    head, _, body = text.partition("─\n")
-    line = next(each for each in head.split("\n") if title in each.split())
-    start = f" {line} ".index(f" {title} ")
-    rows = [row for row in body.split("\n\n")[0].split("\n") if row.startswith(" ")]
-    return [row[start:].split("  ")[0] for row in rows]
 
 
 def test_state_is_shown_once_as_the_cycle_begins():
@@ -67,7 +58,7 @@ def test_the_table_has_the_ports_fields_and_items_that_the_check_names():
     assert int(column(text, "t.y.value")[-1]) == trace.cycles[-1].ports["t.y"].value >= 5
     _, text = counterexample(bench("invariant p: t.core.exec.regs @ 0 != 3;", CORE))
     assert column(text, "t.core.exec.regs@0") == ["0", "3"]
-    assert column(text, "input.value")[0] == "3"
+    assert column(text, "value")[0] == "3"
     assert "regs@1" not in text
 
 
@@ -95,12 +86,11 @@ def test_a_long_vector_shows_the_items_that_change():
     assert text.count("b.m@") == 1
 
 
-def test_a_wide_word_keeps_both_ends_and_is_given_whole(tmp_path):
+def test_a_wide_word_is_given_whole(tmp_path):
     number = 2**1023 + 5
     text = copier(f"invariant p: output != {number};", "word 1024")
     trace, shown = counterexample(text)
-    assert column(shown, "output") == ["0x800000000000…0000000000005"]
-    assert f"output={number:#x}." in "".join(shown.split())
+    assert "".join(column(shown, "output")) == hex(number)
     (tmp_path / "p.hume").write_text(text)
     (tmp_path / "t.json").write_text(json.dumps(trace.to_json()))
     done = command("run", "p.hume", "--replay", "t.json", "--vcd", "w.vcd", cwd=tmp_path)

@@ -344,11 +344,12 @@ def test_replay_obeys_the_budget():
 
 def test_the_report_admits_that_a_run_may_not_be_the_shortest(capsys):
     from humec._cli.verify_report import Report
+    from humec._explain.display import PLAIN
     from humec._verify.driver import run
     from humec._verify.job import Options
     from humec._verify.plan import plan
 
     work = plan([design_with(lambda task: STUCK)._loaded], Options(only=["deadlock"]))
-    with Report(work.jobs) as report:
+    with Report(work.jobs, dict.fromkeys(work.designs, ()), PLAIN, print) as report:
         run(work, report)
     assert "a shorter run may exist" in capsys.readouterr().out
