@@ -131,6 +131,7 @@ def verify(
     starvation: bool = False,
     depth: int | None = None,
     cache: FilePath | None = None,
+    cluster: str | None = None,
 ) -> list[Result]:
     """A result for each of the design's checks, or `only` those named, in the design's order.
 
@@ -139,7 +140,7 @@ def verify(
     or a failing tool makes a result `unknown`; a bad argument raises HumecError. A vacuous proof
     has the `exit_code` 3 unless `allow_vacuous`. `starvation` adds a check that each box goes on
     firing. With a `depth`, only runs of up to so many cycles are searched. Verdicts are kept in
-    the folder `cache`, and reused.
+    the folder `cache`, and reused. The searches run on the Dask scheduler at `cluster`, if given.
     """
     from ._verify.driver import Listener, run
     from ._verify.job import Options
@@ -148,7 +149,7 @@ def verify(
     loaded = design._loaded.with_starvation_checks() if starvation else design._loaded
     names = None if only is None else [only] if isinstance(only, str) else list(only)
     options = Options(engine, names, timeout, fairness, jobs, memory, allow_vacuous, depth)
-    options = options._replace(cache=None if cache is None else os.fspath(cache))
+    options = options._replace(cache=None if cache is None else os.fspath(cache), cluster=cluster)
     return run(plan([loaded], options), Listener())
 
 

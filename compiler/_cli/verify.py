@@ -80,6 +80,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--jobs", metavar="N", type=int, help="searches to run at once (default: one per core)"
     )
     parser.add_argument(
+        "--cluster", metavar="ADDRESS", help="run the searches on the Dask scheduler at ADDRESS"
+    )
+    parser.add_argument(
         "--allow-vacuous", action="store_true", help="exit with 0 even if a proof is vacuous"
     )
     parser.add_argument("--coverage", action="store_true", help="list the rules that never fire")

@@ -113,9 +113,12 @@ class LoadedDesign:
             )
         return output
 
+    def recipe(self) -> tuple[Source, LoadOptions]:
+        """With its plugins, these make the design again. They are far smaller than it is."""
+        return self.source._unread(), self.options
+
     def __reduce__(self) -> tuple[Any, ...]:
-        # The source is far smaller than what is made of it, and all of that can be made again.
-        return _reload, (self.source._unread(), self.options, self.registry.portable)
+        return _reload, (*self.recipe(), self.registry.portable)
 
 
 def _refuse_environment(backend: Backend, network: Network) -> None:

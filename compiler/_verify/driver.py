@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .._source.diagnostic import Diagnostic, HumecError
-from .._workers.local import LocalExecutor
+from .._source.diagnostic import Diagnostic
 from .dependencies import Coroutines, Needing, Solver
-from .job import AUTO, CheckJob, Job
+from .executors import executor_for
+from .job import CheckJob, Job
 from .lemmas import Lemmas
 from .plan import Plan
 from .portfolio.scheduler import Scheduler
@@ -93,12 +92,7 @@ def _run(
     def proved(job: Job) -> Sequence[int]:
         return lemmas.proved(job.design, runner.start) if lemmas else ()
 
-    for design in plan.designs if plan.options.engine == AUTO else ():
-        for name in design.registry.engines.owners:
-            with suppress(HumecError):  # Each check reports an engine that fails to load.
-                design.registry.engines[name]  # Imported here once, and not in each worker.
-    shared = [*plan.designs, *(design.source for design in plan.designs)]
-    with LocalExecutor(shared, plan.slots) as executor:
+    with executor_for(plan) as executor:
         solver: Solver = Scheduler(executor, plan.slots, progress, proved, plan.poll)
         if plan.options.cache is not None and plan.designs:
             from .cache.caching import Caching

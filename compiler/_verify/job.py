@@ -35,6 +35,7 @@ class Options(NamedTuple):
     allow_vacuous: bool = False
     depth: int | None = None
     cache: str | None = None
+    cluster: str | None = None
 
 
 class EngineUnavailable(HumecError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, get_args
 
@@ -10,7 +11,7 @@ from .._ir.properties import Fairness
 from .._pipeline.keys import CHECKS
 from .._source.diagnostic import UsageError
 from .._source.wildcards import has_wildcard, matching, suggestion
-from .._tools.resources import cores, memory_share
+from .._tools.resources import cores
 from .._tools.tool import require_posix
 from .job import AUTO, CheckJob, Options
 
@@ -18,7 +19,7 @@ _NAMES_SHOWN = 12
 
 
 class Plan(NamedTuple):
-    """`jobs` are in the order of the report, and `slots` searches run at once.
+    """`jobs` are in the order of the report, and at most `slots` searches run at once.
 
     `poll` is called many times a second, and may raise an exception to abandon the work.
     """
@@ -60,7 +61,8 @@ def plan(designs: Sequence[LoadedDesign], options: Options) -> Plan:
     searches = sum(len(each.registry.engines.owners) if engine == AUTO else 1 for each, _ in chosen)
     searches += options.only is not None  # For the lemmas among the other checks.
     slots = max(1, min(options.jobs or cores(), searches))
-    options = options._replace(memory=options.memory or memory_share(slots))
+    if options.cluster is not None:
+        slots = options.jobs or sys.maxsize
     jobs = [CheckJob(design, options, position) for design, position in chosen]
     return Plan(jobs, slots, options)
 

@@ -7,9 +7,7 @@ not be pickled. A worker is used again, so that what the passes made there serve
 from __future__ import annotations
 
 import gc
-import io
 import os
-import pickle
 import signal
 import sys
 import tempfile
@@ -24,7 +22,9 @@ from typing import Any, NoReturn, Self
 
 from .._source.diagnostic import HumecError
 from .._tools.budget import CLOCK
+from .._tools.resources import memory_share
 from .._tools.workspace import Workspace, how_it_ended, release_guards
+from .codec import Codec
 from .executor import Done, Lost, Question, Work
 
 _MAX_MESSAGES = 1000
@@ -33,11 +33,16 @@ _forking = Lock()  # Or a worker could inherit the pipes that another thread is 
 
 
 class LocalExecutor:
-    """Messages refer to the `shared` objects, and copy none. It keeps `spare` idle workers."""
+    """Messages refer to the `shared` objects, and copy none. It is its own one host."""
 
-    def __init__(self, shared: Sequence[object], spare: int) -> None:
-        self._codec = _Codec(shared)
-        self._spare = spare
+    name = None
+    lag = 0.0
+
+    def __init__(self, shared: Sequence[object], slots: int) -> None:
+        self.hosts = [self]
+        self.slots = slots
+        self._codec = Codec([shared])
+        self._share = memory_share(slots)
         self._idle: list[_Worker] = []
         self._busy: list[_Worker] = []
 
@@ -49,6 +54,15 @@ class LocalExecutor:
             for worker in (*self._idle, *self._busy):
                 stack.callback(worker.kill)
 
+    def want(self, slots: int) -> None:
+        pass
+
+    def megabytes_for_each(self) -> int:
+        return self._share
+
+    def megabytes_for_paused(self) -> int:
+        return memory_share(2)
+
     def submit(self, work: Work) -> _Worker:
         # The latest to finish is the likeliest to have what this work needs.
         worker = self._idle.pop() if self._idle else _Worker(self._codec)
@@ -57,11 +71,13 @@ class LocalExecutor:
         worker.reply(work)
         return worker
 
-    def receive(self, seconds: float) -> Iterator[tuple[_Worker, object]]:
+    def receive(
+        self, seconds: float, or_until: Connection | None = None
+    ) -> Iterator[tuple[_Worker, object]]:
         self._busy = [each for each in self._busy if each.is_busy]
         # A paused worker may be half way through a message.
         running = [each for each in self._busy if each.paused_at is None]
-        wait([each.connection for each in running], seconds)
+        wait([*(each.connection for each in running), *filter(None, [or_until])], seconds)
         for worker in running:
             # All of a backlog, or work that is done might seem to have run out of time.
             for message in islice(iter(worker.receive, None), _MAX_MESSAGES):
@@ -73,14 +89,16 @@ class LocalExecutor:
         worker.is_busy = False
         self._busy.remove(worker)
         self._idle.append(worker)
-        if len(self._idle) > self._spare:
+        if len(self._idle) > self.slots:
             self._idle.pop(0).kill()
 
 
 class _Worker:
     """It lives in a Workspace, whose guard ends it and removes its files if humec is killed."""
 
-    def __init__(self, codec: _Codec) -> None:
+    is_starting = False
+
+    def __init__(self, codec: Codec) -> None:
         self.is_busy = False
         self.paused_at: float | None = None
         self._codec = codec
@@ -227,27 +245,3 @@ def _signal_group(group: int, number: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(group, number)
         os.kill(group, signal.SIGCONT)  # The leader is a guard, which must stay awake.
-
-
-class _Codec:
-    """Pickles by position the objects that both sides had before the fork."""
-
-    def __init__(self, shared: Sequence[object]) -> None:
-        positions = {id(each): position for position, each in enumerate(shared)}
-
-        class Pickler(pickle.Pickler):
-            def persistent_id(self, item: object) -> int | None:
-                return positions.get(id(item))
-
-        class Unpickler(pickle.Unpickler):
-            def persistent_load(self, position: int) -> object:
-                return shared[position]
-
-        self._pickler, self._unpickler = Pickler, Unpickler
-
-    def dumps(self, item: object) -> bytes:
-        self._pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(item)
-        return buffer.getvalue()
-
-    def loads(self, data: bytes) -> Any:
-        return self._unpickler(io.BytesIO(data)).load()

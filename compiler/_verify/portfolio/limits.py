@@ -34,11 +34,15 @@ class Limits:
 
 
 def _passed(search: Search) -> HumecError | None:
-    if not (worker := search.worker):
+    if not ((worker := search.worker) and search.host):
         return None
-    limits = Budget(search.job.options.timeout, search.job.options.memory)
+    if worker.is_starting:
+        search.turn_began = monotonic()
+        return None
+    limits = Budget(search.job.options.timeout, search.megabytes)
     spent = search.stopwatch.seconds() if search.is_prepared else search.turn_seconds()
-    if spent > (limits.seconds or inf) + (0 if search.is_paused else _GRACE_SECONDS):
+    grace = 0 if search.is_paused else _GRACE_SECONDS + search.host.lag
+    if spent > (limits.seconds or inf) + grace:
         return limits.out_of_time()
     if not search.is_paused and monotonic() - search.sampled > _SAMPLE_SECONDS:
         search.sampled, used = monotonic(), worker.megabytes()

@@ -8,9 +8,13 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from time import monotonic
 
-from ..._workers.executor import Send, Worker
+from ..._workers.executor import Host, Send, Worker
 from ..job import CheckJob, Job
 from ..results import Result
+from .searches import Allowance
+
+MAX_ATTEMPTS = 3
+"""For a search whose host dies under it."""
 
 
 class Stopwatch:
@@ -28,6 +32,9 @@ class Stopwatch:
 
     def stop(self) -> None:
         self._add_searches(-1)
+
+    def refund(self, seconds: float) -> None:
+        self._earlier -= min(seconds, self.seconds())
 
     def _add_searches(self, change: int) -> None:
         self._earlier, self._since = self.seconds(), monotonic()
@@ -138,7 +145,7 @@ class Search:
 
     job: Job
     engine: str | None
-    work: Callable[[float, Send], object]
+    work: Callable[[Allowance, Send], object]
     stopwatch: Stopwatch
     rank: int = 0
     """How many engines suit its job better."""
@@ -154,7 +161,13 @@ class Search:
     has_found: bool = False
     """It was a refuter, and now keeps its slot while it replays its run."""
     restarts: int = 0
+    losses: int = 0
+    """How often its host has died while it ran."""
+    host: Host | None = None
     worker: Worker | None = None
+    own_stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    """Since it got its worker."""
+    megabytes: int | None = None
     is_prepared: bool = False
     is_paused: bool = False
     turn_began: float = 0
@@ -163,6 +176,18 @@ class Search:
     first_megabytes: float | None = None
     outcome: object = None
     """Once it is over: the work's value, or an error."""
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.losses == MAX_ATTEMPTS - 1
+
+    def start_clock(self) -> None:
+        self.stopwatch.start()
+        self.own_stopwatch.start()
+
+    def stop_clock(self) -> None:
+        self.stopwatch.stop()
+        self.own_stopwatch.stop()
 
     def turn_seconds(self) -> float:
         return monotonic() - self.turn_began

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 
 from ..._design.loaded import LoadedDesign
 from ..._source.diagnostic import HumecError
-from ..._workers.executor import Done, Executor, Lost, Worker
+from ..._workers.executor import Done, Executor, Host, Lost, Unavailable, Worker
 from ..job import AUTO, CheckJob, Errand, Job
 from ..results import Result
 from . import searches
 from .limits import Limits
-from .portfolio import Portfolio, Search, Stopwatch
+from .portfolio import MAX_ATTEMPTS, Portfolio, Search, Stopwatch
 from .sharing import share
 from .slots import Slots
 
@@ -41,7 +42,9 @@ class Scheduler:
         self._report = report
         self._open: dict[Portfolio, None] = {}
         self._settled: deque[tuple[Job, Result]] = deque()
-        self._slots = Slots(slots, self._start, self._finish, lambda: len(self._open) == 1)
+        self._slots = Slots(
+            executor, slots, self._start, self._finish, lambda: len(self._open) == 1
+        )
         self._limits = Limits()
         self._check_jobs: dict[tuple[LoadedDesign, bool], list[CheckJob]] = defaultdict(list)
         self._batches: dict[tuple[LoadedDesign, bool, str], Search] = {}
@@ -64,15 +67,31 @@ class Scheduler:
             self._enter(portfolio, job.options.engine, first=True)
 
     def results(self) -> Iterator[tuple[Job, Result]]:
+        has_results = False
         while self._open or self._settled:
             self._poll()
             self._slots.fill()
             if not self._settled:
-                for worker, message in self._executor.receive(_POLL_SECONDS):
-                    self._receive(self._slots.running[worker], message)
-                self._supervise()
+                try:
+                    self._listen()
+                except Unavailable as error:
+                    if not (has_results or self._settled):
+                        raise
+                    self._abandon(error)
             while self._settled:
+                has_results = True
                 yield self._settled.popleft()
+
+    def _listen(self) -> None:
+        for worker, message in self._executor.receive(_POLL_SECONDS):
+            self._receive(self._slots.running.get(worker) or self._slots.paused[worker], message)
+        self._supervise()
+
+    def _abandon(self, error: Unavailable) -> None:
+        """The verdicts so far stand, so the rest are `unknown`."""
+        for portfolio in [*self._open]:
+            job, seconds = portfolio.job, portfolio.stopwatch.seconds()
+            self._settle(portfolio, job.failed(error, job.options.engine, seconds))
 
     def _enter(self, portfolio: Portfolio, name: str, *, first: bool) -> None:
         job = portfolio.job
@@ -94,25 +113,33 @@ class Scheduler:
             return
         portfolio.wait_for(search)
 
-    def _start(self, search: Search) -> Worker:
+    def _start(self, search: Search, host: Host) -> Worker:
         self._limits.require_preparable(search.job)
         self._report(next(iter(search.waiting)).job, "starting")
-        search.is_prepared, search.first_megabytes = False, None
-        return self._executor.submit(partial(search.work, search.stopwatch.seconds()))
+        search.is_prepared, search.first_megabytes, search.own_stopwatch = False, None, Stopwatch()
+        search.megabytes = search.job.options.memory or host.megabytes_for_each()
+        allowance = searches.Allowance(search.stopwatch.seconds(), search.megabytes)
+        return host.submit(partial(search.work, allowance))
 
     def _receive(self, search: Search, message: object) -> None:
+        place = search.host.name if search.host else None
         match message:
             case searches.Prepared():
                 self._slots.pace.note_prepared(search)
                 search.is_prepared, search.first_megabytes = True, None
                 search.turn_began = search.sampled = monotonic()
-                search.stopwatch.start()
+                search.start_clock()
             case Done(value):
                 self._slots.release(search)
-                self._finish(search, value)
-            case Lost(how):
+                self._finish(search, _placed(value, place) if place else value)
+            case Lost(may_recover=True) if search.is_paused or not search.is_suspect:
+                search.losses += not search.is_paused
+                self._report(next(iter(search.waiting)).job, "")
+                self._slots.start_again(search, is_lost=True)
+            case Lost(how, may_recover):
                 self._slots.release(search)
-                self._finish(search, HumecError(f"the worker process {how}"))
+                reason = _lost_for_good(place, how) if may_recover else f"the worker process {how}"
+                self._finish(search, HumecError(reason))
             case searches.Found():
                 if search.is_refuter:
                     search.is_refuter, search.has_found = False, True
@@ -199,3 +226,22 @@ class Scheduler:
                 if portfolio.untried and portfolio.searches[-1] is search:
                     self._enter(portfolio, portfolio.untried.popleft(), first=False)
         slots.take_turns()
+
+
+def _placed(outcome: object, host: str) -> object:
+    """A failure, such as a missing tool, names the host where it happened."""
+    match outcome:
+        case HumecError():
+            return HumecError(f"on the worker {host}: {outcome}")
+        case Result() if outcome._failure:
+            return replace(outcome, reason=f"on the worker {host}: {outcome.reason}")
+        case dict():
+            return {serial: _placed(each, host) for serial, each in outcome.items()}
+    return outcome
+
+
+def _lost_for_good(host: str | None, how: str) -> str:
+    return (
+        f"the search lost its worker {MAX_ATTEMPTS} times; the last one, {host}, {how}\n"
+        "if it needs more memory than a worker has, set --memory lower; else see the worker's log"
+    )

@@ -1,4 +1,4 @@
-"""What a worker does. Each function takes the seconds that its check has already spent."""
+"""What a worker does."""
 
 from __future__ import annotations
 
@@ -31,6 +31,13 @@ _latest: dict[tuple[int, int], Compilation] = {}
 
 By process and job: if an engine calls `verify`, the new workers inherit this, and serials recur.
 """
+
+
+class Allowance(NamedTuple):
+    """The seconds that a search's check has already `spent`, and the memory that it may have."""
+
+    spent: float
+    megabytes: int
 
 
 class Prepared:
@@ -70,8 +77,8 @@ class Ranking(NamedTuple):
     failures: list[Result]
 
 
-def rank(job: Job, spent: float, send: Send) -> Ranking:
-    budget, engines = _prepare(job, spent, send), job.design.registry.engines
+def rank(job: Job, allowance: Allowance, send: Send) -> Ranking:
+    budget, engines = _prepare(job, allowance, send), job.design.registry.engines
     scores, failures = {}, []
     for name in engines.owners:
         try:
@@ -82,9 +89,9 @@ def rank(job: Job, spent: float, send: Send) -> Ranking:
     return Ranking(sorted(filter(scores.get, scores), key=lambda name: -scores[name]), failures)
 
 
-def solve(job: Job, name: str, spent: float, send: Send) -> dict[int, Result | None]:
+def solve(job: Job, name: str, allowance: Allowance, send: Send) -> dict[int, Result | None]:
     """By serial, for the job and any that came to share its search. None means "try again"."""
-    budget, engines = _prepare(job, spent, send), job.design.registry.engines
+    budget, engines = _prepare(job, allowance, send), job.design.registry.engines
     sharing: list[CheckJob] = []
     try:
         with engines.blaming(name):
@@ -104,8 +111,8 @@ def solve(job: Job, name: str, spent: float, send: Send) -> dict[int, Result | N
         return {each.serial: each.failed(error, name, budget.spent()) for each in (job, *sharing)}
 
 
-def perform(errand: Errand[object], spent: float, send: Send) -> dict[int, Result]:
-    budget = _prepare(errand, spent, send)
+def perform(errand: Errand[object], allowance: Allowance, send: Send) -> dict[int, Result]:
+    budget = _prepare(errand, allowance, send)
     try:
         return {errand.serial: errand.result(verdict="unknown", value=errand.perform(budget))}
     except Exception as error:
@@ -158,10 +165,12 @@ def _solve_together(
     }
 
 
-def solve_all(jobs: Sequence[CheckJob], name: str, spent: float, send: Send) -> dict[int, Result]:
+def solve_all(
+    jobs: Sequence[CheckJob], name: str, allowance: Allowance, send: Send
+) -> dict[int, Result]:
     """By serial, for those jobs that the engine takes on."""
     first = jobs[0]
-    budget, engines = _prepare(first, spent, send), first.design.registry.engines
+    budget, engines = _prepare(first, allowance, send), first.design.registry.engines
     try:
         with engines.blaming(name):
             engine, tasks = engines[name], {j: _task(j, budget, send) for j in jobs}
@@ -180,11 +189,11 @@ def solve_all(jobs: Sequence[CheckJob], name: str, spent: float, send: Send) -> 
     return {job.serial: _guarded(job, name, budget, partial(result_of, job)) for job in answers}
 
 
-def _prepare(job: Job, spent: float, send: Send) -> Budget:
+def _prepare(job: Job, allowance: Allowance, send: Send) -> Budget:
     with suppress(Exception):  # It goes wrong again in any engine that needs these passes.
         job.shared_compilation()[PROGRAM_MACHINE]
     send(Prepared())
-    return Budget(job.options.timeout, job.options.memory, started=monotonic() - spent)
+    return Budget(job.options.timeout, allowance.megabytes, started=monotonic() - allowance.spent)
 
 
 def _task(job: Job, budget: Budget, send: Send) -> Task:

@@ -26,7 +26,7 @@ from humec._tools.tool import ToolError
 from humec._tools.workspace import Workspace
 from humec._traces.replay import replay
 from humec._verify.job import CheckJob, Options
-from humec._verify.portfolio import limits, pace, scheduler, slots
+from humec._verify.portfolio import limits, pace, placement, scheduler
 from humec._verify.portfolio.favour import Favour
 from humec._verify.portfolio.portfolio import Search
 from humec._workers.local import LocalExecutor
@@ -207,7 +207,7 @@ def test_a_run_that_does_not_replay_is_always_reported():
 def test_one_slot_starves_nobody_and_is_never_shared(
     room, quick_turns, monkeypatch, scratch, tmp_path
 ):
-    monkeypatch.setattr(slots, "_MAX_PAUSED", room)
+    monkeypatch.setattr(placement, "_MAX_PAUSED", room)
     awake = Calls(tmp_path)
 
     def count_awake(line):

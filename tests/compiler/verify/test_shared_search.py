@@ -4,7 +4,7 @@ import time
 
 import humec
 from humec._traces import replay
-from humec._verify.portfolio import pace, slots
+from humec._verify.portfolio import pace, placement
 from humec.hooks import CHECKS, Answer
 from humec.plugins.spin.engines import SpinEngine
 from support.calls import Calls
@@ -50,7 +50,7 @@ def test_a_search_that_starts_again_leaves_no_check_waiting(monkeypatch):
         return Answer.unknown("too hard")
 
     monkeypatch.setattr(SpinEngine, "solve", give_up)
-    monkeypatch.setattr(slots, "_MAX_PAUSED", 0)
+    monkeypatch.setattr(placement, "_MAX_PAUSED", 0)
     for name in ("_TURN_SECONDS", "_FIRST_RESTART_SECONDS"):
         monkeypatch.setattr(pace, name, 0.05)
     results = humec.verify(humec.loads(WITH_BOTH), engine="spin", only=["both", "small"], jobs=1)
