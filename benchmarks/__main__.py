@@ -14,6 +14,7 @@ NAMES = [
     "wide",
     "examples",
     "designs",
+    "cache",
     "simulation",
     "native",
     "startup",
