@@ -252,6 +252,6 @@ def test_digests_tell_machines_apart_but_not_the_names_of_registers():
 
 
 def test_random_edits_change_no_verdict():
-    trials = try_edits(0, rounds=2)
+    trials = try_edits(13, rounds=2)
     assert not [each.fault for each in trials if each.fault]
     assert {each.cached for each in trials} == {True, False}
