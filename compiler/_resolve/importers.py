@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice, takewhile
 
 from .._source.diagnostic import CompileError
+from .._source.imports import Imports
 from .._source.reading import read_source
-from .._source.source import Source
-from .._syntax import nodes
-from .._syntax.parser import parse_partly
+from .._syntax import literals
+from .._syntax.lexer import scan
+from .imports import LIBRARY_PATH
+
+
+def text_on_disk(path: str) -> str | None:
+    try:
+        return read_source(path).text
+    except CompileError:
+        return None
 
 
 class Importers:
     """A plain `import` may supply wires and names that a file lacks. One with `as` cannot."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(
+        self, paths: Sequence[str], read: Callable[[str], str | None] = text_on_disk
+    ) -> None:
         self._paths = paths
+        self._read = read
 
     def importer_of(self, path: str) -> str | None:
         """A file that has all of this one in it, and is no part of another."""
@@ -30,23 +42,47 @@ class Importers:
             identity = os.path.realpath(importer)
         return next(reversed(seen.values()), None)
 
+    def all_of(self, path: str) -> list[str]:
+        """The files that import this one in any way, directly or not. The nearest come first."""
+        found = {os.path.realpath(path): path}
+        waiting = [*found]
+        for identity in waiting:
+            for importer, _ in self._edges.get(identity, ()):
+                if (real := os.path.realpath(importer)) not in found:
+                    found[real] = importer
+                    waiting.append(real)
+        return [*found.values()][1:]
+
     @cached_property
     def _importers(self) -> dict[str, str]:
-        found: dict[str, str] = {}
+        return {
+            identity: path
+            for identity, edges in self._edges.items()
+            for path, is_plain in reversed(edges)
+            if is_plain
+        }
+
+    @cached_property
+    def _edges(self) -> dict[str, list[tuple[str, bool]]]:
+        """For each file, those that import it directly, and whether they do so without `as`."""
+        found: dict[str, list[tuple[str, bool]]] = {}
         for path in self._paths:
-            try:
-                source = read_source(path)
-            except CompileError:
-                continue
-            if "import" in source.text:
-                for identity in _plain_imports(source):
-                    found.setdefault(identity, path)
+            imports = Imports()
+            for written, is_plain in _imports_in(self._read(path) or ""):
+                identity = str(LIBRARY_PATH.resolve())
+                if written is not None:
+                    identity = imports.identity(imports.name(path, written))
+                found.setdefault(identity, []).append((path, is_plain))
         return found
 
 
-def _plain_imports(source: Source) -> list[str]:
-    return [
-        source.imports.identity(source.imports.name(source.name, node.path))
-        for node in parse_partly(source).declarations
-        if isinstance(node, nodes.Import) and node.path is not None and not node.alias
-    ]
+def _imports_in(text: str) -> Iterator[tuple[str | None, bool]]:
+    """By its tokens alone, which is quick, and works in a file with syntax errors."""
+    last = text.rfind("import")
+    for token in takewhile(lambda each: each.lexpos <= last, scan(text)):
+        if token.value == "import":
+            what, *after = [*islice(scan(text, token.lexpos), 1, 3)] or [token]
+            if what.type == "STRING":
+                yield literals.path(what).value, not (after and after[0].value == "as")
+            elif what.value == "std":
+                yield None, False

@@ -15,7 +15,7 @@ from .._syntax.limits import MAX_IMPORT_DEPTH
 from .._syntax.parser import Tree, parse_partly
 from .namespaces import Namespace, Namespaces
 
-_LIBRARY = Path(__file__).with_name("std.hume")
+LIBRARY_PATH = Path(__file__).with_name("std.hume")
 
 
 class Loader:
@@ -27,6 +27,8 @@ class Loader:
         self.tree = Tree([], [], set())
         self.benches: list[nodes.Declaration] = []
         """What `import ... as` leaves out."""
+        self.imports: list[nodes.Import] = []
+        """Those of every file, which `tree` leaves out too."""
         self.top: nodes.Instance | None = None
         self._modules: dict[str, Namespace] = {}
         self._included: set[tuple[Namespace, str]] = set()
@@ -38,12 +40,14 @@ class Loader:
             self._add_top(top)
 
     def _add(self, file: Source, namespace: Namespace) -> None:
-        declarations, errors, skipped = parse_partly(Source(file.name, file.text))
+        parse = self.source.imports.parse or parse_partly
+        declarations, errors, skipped = parse(Source(file.name, file.text))
         self.tree.skipped.update(skipped)
         for code, message, _, labels, fix in errors:
             self.tree.errors.append(placed(code, message, file, _moved(labels, file), fix))
         for node in _shifted(declarations, file.start):
             if isinstance(node, nodes.Import):
+                self.imports.append(node)
                 try:
                     self._import(node, file, namespace)
                 except CompileError as failure:
@@ -104,7 +108,7 @@ class Loader:
 
     def _read(self, name: str, node: nodes.Import) -> Source:
         if node.path is None:
-            text = read_source(_LIBRARY).text
+            text = read_source(LIBRARY_PATH).text
         else:
             text = self.source.imports.text(name, lambda path: self._text(path, name, node))
         if _end(self.source.files[-1]) + len(text) > MAX_SOURCE_CHARACTERS:
@@ -165,18 +169,14 @@ def _end(file: Source) -> int:
 def _shifted(declarations: list[nodes.Declaration], by: int) -> list[nodes.Declaration]:
     if not by:
         return declarations
-
-    def shift(span: Span) -> Span:
-        return span.shifted(by)
-
     bodies: dict[Span, nodes.Body] = {}  # Boxes that repeat a text go on sharing its tree.
     result: list[nodes.Declaration] = []
     for node in declarations:
         if isinstance(node, nodes.Box):
             if node.body.span not in bodies:
-                bodies[node.body.span] = nodes.moved(node.body, shift)
-            node = nodes.Box(nodes.moved(node.name, shift), bodies[node.body.span], node.shift)
+                bodies[node.body.span] = nodes.shifted(node.body, by)
+            node = nodes.Box(nodes.shifted(node.name, by), bodies[node.body.span], node.shift)
             result.append(node)
         else:
-            result.append(nodes.moved(node, shift))
+            result.append(nodes.shifted(node, by))
     return result

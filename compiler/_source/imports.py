@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from typing import Any
 
 STANDARD_LIBRARY = "<std>"
 """Its path would make generated text differ from one installation to the next."""
@@ -19,6 +20,9 @@ class Imports:
     So a design that is loaded again, later or in another process, is still the same design.
     A file's name is its path from `folder`.
     """
+
+    parse: Callable[[Any], Any] | None = None
+    """In the place of the parser. An editor's remembers what it has read."""
 
     def __init__(self, folder: str = "") -> None:
         self._folder = folder

@@ -9,6 +9,7 @@ from . import literals, nodes
 from .grammar import alias, between, bracketed, optional, rule, sequence
 from .lalr import Token, span_of
 from .lexer import BadSyntax
+from .memory import Recalled
 from .nodes import Declaration, Expression, Link, Name, Ports, TypeExpression
 from .repeats import BoxWord, Repeat
 from .vocabulary import unsupported_feature
@@ -17,11 +18,19 @@ from .vocabulary import unsupported_feature
 alias("program", "entries")
 alias("entry", "declaration", "function")
 rule("entries :")(list)
-rule("entries : entries SEMI")(lambda entries, _semicolon: entries)
+
+
+@rule("entries : entries SEMI")
+def _no_entry(entries: list[Declaration], semicolon: Token) -> list[Declaration]:
+    if isinstance(semicolon, Recalled):
+        entries.append(semicolon.declaration)
+    return entries
 
 
 @rule("entries : entries entry SEMI", "entries : entries block", "program : entries entry")
-def _another(entries: list[Declaration], entry: Declaration, *_: Token) -> list[Declaration]:
+def _another(entries: list[Declaration], entry: Declaration, *end: Token) -> list[Declaration]:
+    if end and (remember := getattr(end[0], "remember", None)):
+        remember(entry)
     entries.append(entry)
     return entries
 

@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 
 from .._source.source import Span
 from .lalr import Acceptable, Lexicon, Scanner, Token
+from .memory import Memory
 from .repeats import Bodies, BoxWord
 from .vocabulary import (
     FORMULA_WORDS,
@@ -99,8 +100,11 @@ def comment_end(text: str, start: int) -> int | None:
 class Tokens:
     """Tells keywords from names by what the parser can take next, so few words are reserved."""
 
-    def __init__(self, text: str, position: int) -> None:
+    def __init__(self, text: str, position: int, memory: Memory | None = None) -> None:
         self._text = text
+        self._memory = memory
+        self._depends_on_rest = False
+        """Whether the rest of the file has a say in how this declaration is read."""
         self._position = position
         self._open_braces: list[str] = []
         """The type of each token that opened one."""
@@ -129,9 +133,11 @@ class Tokens:
                             token = BoxWord(token.lexpos, bodies)
                         elif word == "in" and in_box and (repeat := bodies.repeat(token.lexpos)):
                             token, scanner.lexpos = repeat, repeat.lexpos + len(repeat.value)
+                            self._depends_on_rest = True
                         in_box = word == "box"
                         self._in_instance |= word == "instantiate"
                 elif in_property and word in FORMULA_WORDS:
+                    self._depends_on_rest = True
                     token.type = self._formula_word(token, acceptable(exact=True), after_dot)
                 elif word == "_":
                     token.type = "ANY"
@@ -142,8 +148,9 @@ class Tokens:
                     and previous != "DOT"
                 ):
                     token.type = "PAST" if word == "past" else "OBSERVER"
-                elif in_property and word == "held" and previous != "DOT" and self._held_is_free:
-                    token.type = "HELD"
+                elif in_property and word == "held" and previous != "DOT":
+                    self._depends_on_rest = True
+                    token.type = "HELD" if self._held_is_free else "NAME"
             elif kind == "ARROW" and in_property and "IMPLIES" in acceptable(exact=True):
                 token.type = "IMPLIES"
             elif kind == "error" and token.value == "&" and in_property:
@@ -161,11 +168,22 @@ class Tokens:
             is_observed = (previous, token.type) == ("OBSERVER", "LPAREN")
             previous = token.type
             if token.type in _BOUNDARIES and "BOX" in acceptable():
-                in_property = self._in_instance = False
-                self.declaration_start = token.lexpos + 1
+                if self._memory and token.type == "SEMI" and not self._depends_on_rest:
+                    self._memory.watch(self._text, self.declaration_start, token)
+                in_property = self._in_instance = self._depends_on_rest = False
                 self._open_blocks += (token.type == "LBRACE") - (token.type == "RBRACE")
-                if not self._open_blocks:
-                    self.top_level_start = self.declaration_start
+                self._start_declaration(token.lexpos + 1)
+                while self._memory and (
+                    known := self._memory.recall(self._text, self.declaration_start, bodies)
+                ):
+                    yield known
+                    scanner.lexpos, previous = known.lexpos + 1, "SEMI"
+                    self._start_declaration(known.lexpos + 1)
+
+    def _start_declaration(self, position: int) -> None:
+        self.declaration_start = position
+        if not self._open_blocks:
+            self.top_level_start = position
 
     def _is_in_splice(self, token: Token) -> bool:
         return token.type == "RSPLICE" or "LSPLICE" in self._open_braces

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar, dataclass_transform
 
 from .._source.source import Span
 from .vocabulary import TRUTH_VALUES
+
+T = TypeVar("T")
+_LEAVES = frozenset([str, int, bool, type(None)])
+_new = tuple.__new__
+"""Twice as quick as a named tuple's own ways."""
 
 if TYPE_CHECKING:
     # mypy compares named tuples field by field, which takes exponential time on this tree.
@@ -491,19 +496,25 @@ def unnested(declarations: list[Declaration]) -> Iterator[Declaration]:
 
 def unshared_body(box: Box) -> Body:
     """Its body, with the spans of its own text."""
-    body: Body = moved(box.body, lambda span: span.shifted(box.shift))
-    return body
+    return shifted(box.body, box.shift)
 
 
-def moved(node: Any, move: Callable[[Span], Span]) -> Any:
+def shifted(node: T, by: int) -> T:
+    """A copy of any node, that far on in the source."""
+    return moved(node, lambda span: _new(Span, (span[0] + by, span[1] + by)))
+
+
+def moved(node: T, move: Callable[[Span], Span]) -> T:
     """A copy of any node, with other spans."""
-    if isinstance(node, Span):
-        return move(node)
-    if isinstance(node, list):
-        return [moved(item, move) for item in node]
-    if hasattr(node, "_make"):
-        return node._make([moved(field, move) for field in node])
-    return node
+
+    def copy(item: Any) -> Any:
+        if (kind := type(item)) is Span:
+            return move(item)
+        parts = [each if type(each) in _LEAVES else copy(each) for each in item]
+        return parts if kind is list else _new(kind, parts)
+
+    result: T = copy(node)
+    return result
 
 
 def children(node: tuple[object, ...]) -> list[tuple[object, ...]]:

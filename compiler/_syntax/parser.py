@@ -7,12 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .._source.diagnostic import CompileError, Diagnostic, Label
-from .._source.source import Source
+from .._source.source import Source, Span
 from . import declaration_rules, expression_rules, nodes, pattern_rules  # noqa: F401
 from .grammar import grammar
 from .lalr import Unexpected
 from .lexer import BadSyntax, Tokens
 from .limits import MAX_DIAGNOSTICS, MAX_NESTING
+from .memory import Memory
 
 __all__ = ["Tree", "grammar", "parse", "parse_partly"]
 
@@ -45,8 +46,8 @@ def parse(source: Source) -> list[nodes.Declaration]:
     return declarations
 
 
-def parse_partly(source: Source) -> Tree:
-    """After an error, carry on at the next declaration."""
+def parse_partly(source: Source, memory: Memory | None = None) -> Tree:
+    """After an error, carry on at the next declaration. A `memory` changes only the time taken."""
     problems: dict[object, Diagnostic] = {}
     declarations: list[nodes.Declaration] = []
     skipped: set[str] = set()
@@ -54,7 +55,7 @@ def parse_partly(source: Source) -> Tree:
     position: int | None = 0
     resumed = 0
     while position is not None and len(problems) < MAX_DIAGNOSTICS:
-        tokens = Tokens(text, position)
+        tokens = Tokens(text, position, memory)
         try:
             declarations += grammar.parse(tokens)
             break
@@ -62,7 +63,8 @@ def parse_partly(source: Source) -> Tree:
             from .recovery import diagnose
 
             with suppress(Unexpected, BadSyntax):
-                declarations += grammar.parse(Tokens(text[: tokens.top_level_start], position))
+                before = text[: tokens.top_level_start]
+                declarations += grammar.parse(Tokens(before, position, memory))
             start = max(tokens.declaration_start, resumed)
             problem, position = diagnose(source, start, error)
             in_block = tokens.declaration_start > tokens.top_level_start
@@ -107,8 +109,14 @@ def _too_deep(source: Source, declarations: list[nodes.Declaration]) -> list[Dia
 
 
 def _may_be_deep(declaration: nodes.Declaration) -> bool:
-    """Large programs are mostly short boxes and wires, which cannot be."""
+    """Large programs are mostly short boxes, wires and properties, which cannot be."""
     match declaration:
-        case nodes.Box(body=nodes.Body(span=span)) | nodes.BoxWiring(span=span):
-            return span.end - span.start > MAX_NESTING
-    return True
+        case nodes.Box() | nodes.Template():
+            span = declaration.body.span
+        case nodes.BoxWiring():
+            span = declaration.span
+        case nodes.Define() | nodes.Property():
+            span = Span(declaration.name.span.start, declaration.value.span.end)
+        case _:
+            return True
+    return span.end - span.start > MAX_NESTING

@@ -186,7 +186,8 @@ def _fix(source: Source, token: Token, expected: set[str], read: list[Token]) ->
         return fix
     if token.type in _COMPARISONS and "AND" in expected:
         return "comparisons do not chain; write `a < b && b < c`"
-    if token.type == "EQUALS" and "EQ" in expected:
+    ends_condition = read[0].value in PROPERTY_WORDS and "SEMI" in expected
+    if token.type == "EQUALS" and ("EQ" in expected or ends_condition):
         is_arrow = source.text.startswith("=>", token.lexpos)
         return "did you mean `implies`?" if is_arrow else "compare with `==`"
     if "when" in [each.value for each in read[-3:]] and (
