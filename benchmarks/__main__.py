@@ -18,6 +18,7 @@ NAMES = [
     "simulation",
     "native",
     "startup",
+    "editor",
     "memory",
     "paper",
     "scaling",

@@ -21,12 +21,16 @@ from .._source.source import Source
 _RADIXES = {"bin": 2, "dec": 10, "hex": 16}
 
 
-def add_program_options(parser: ArgumentParser) -> None:
+def add_schedule(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--schedule",
         choices=["sequential", "superstep"],
         help="each box matches and writes in turn (the default), or all match and then all write",
     )
+
+
+def add_program_options(parser: ArgumentParser) -> None:
+    add_schedule(parser)
     add_assignments(parser, "-D", "defines", "override a constant")
     add_top(parser)
     parser.add_argument(

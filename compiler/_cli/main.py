@@ -29,6 +29,7 @@ COMMANDS = {
     "verify": "prove each property, or show a run that breaks it",
     "test": "compare code, output and verdicts with golden files",
     "fmt": "lay programs out in the standard style",
+    "lsp": "serve an editor, by the Language Server Protocol",
     "list": "show the front ends, passes, back ends and engines",
     "doctor": "show which external tools are present",
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -27,18 +27,29 @@ _FRAMES_PER_LEVEL = 20
 
 
 class Analysis:
-    """All that is known of a program, which may have errors. Then `network` is None."""
+    """All that is known of a program, which may have errors. Then `network` is None.
 
-    def __init__(self, source: Source, options: LoadOptions) -> None:
+    `files` are its files, if they are already loaded. `note_type` is told every type that each
+    place has, in the place of `types`.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        options: LoadOptions,
+        files: Loader | None = None,
+        note_type: Callable[[Span, Type], object] | None = None,
+    ) -> None:
         self.source = source
-        with _room_to_recurse():
-            self._files = Loader(source, options.top)
+        self._note_type = note_type
+        with room_to_recurse():
+            self._files = files or Loader(source, options.top)
         self.tree = self._files.tree
         self.network: Network | None = None
         self.types: dict[Span, Type] = {}
         """The type of each expression that was elaborated."""
         try:
-            with _room_to_recurse():
+            with room_to_recurse():
                 try:
                     self._elaborate(Program(self._files), options)
                 except NeedsHighBits:
@@ -51,7 +62,8 @@ class Analysis:
             self.diagnostics = self.tree.errors
 
     def _elaborate(self, program: Program, options: LoadOptions) -> None:
-        self.types = program.expression_types
+        self.types, self.constants = program.expression_types, program.constants
+        program.note_type = self._note_type or program.note_type
         declarations = override_constants(self._files, dict(options.defines))
         network = elaborate(
             program, declarations, self._files.top, options.schedule, options.claims
@@ -68,7 +80,7 @@ class Analysis:
     def resolve(self, *, repeats: bool = True) -> Resolution:
         from .._resolve.declarations import resolve
 
-        with _room_to_recurse():
+        with room_to_recurse():
             return resolve(self._files, repeats=repeats)
 
     def lint(self) -> list[Diagnostic]:
@@ -89,7 +101,7 @@ class Analysis:
 
 
 @contextmanager
-def _room_to_recurse() -> Iterator[None]:
+def room_to_recurse() -> Iterator[None]:
     """Depth is limited elsewhere. These calls are plain Python ones, which use no C stack."""
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(before + _FRAMES_PER_LEVEL * MAX_EVALUATION_DEPTH)

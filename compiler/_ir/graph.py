@@ -55,6 +55,8 @@ class Graph:
         return self._intern("choice", width, (care,), name)
 
     def not_(self, a: Term) -> Term:
+        if a is FALSE or a is TRUE:  # Conditions come here very often.
+            return TRUE if a is FALSE else FALSE
         return a.args[0] if a.op == "not" else self._fold("not", a.width, (a,))
 
     def and_(self, a: Term, b: Term) -> Term:

@@ -44,19 +44,31 @@ class ExpressionResolver:
         return symbol
 
     def refer(
-        self, name: nodes.Name, what: str, kinds: Visible, built_in: Iterable[str] = ()
+        self,
+        name: nodes.Name,
+        what: str,
+        kinds: Visible,
+        built_in: Iterable[str] = (),
+        scope: Locals | None = None,
     ) -> Sequence[Symbol]:
         namespace, (alias, dot, rest) = self.namespaces.at(name.span), name.text.partition(".")
         if dot and alias in namespace.aliases:
             name, namespace = name._replace(text=rest), namespace.aliases[alias]
-        return self._refer(name, what, [self.table(kind, namespace) for kind in kinds], built_in)
+        tables = [self.table(kind, namespace) for kind in kinds]
+        return self._refer(name, what, tables, built_in, scope)
 
     def _refer(
-        self, name: nodes.Name, what: str, tables: Sequence[Table], built_in: Iterable[str] = ()
+        self,
+        name: nodes.Name,
+        what: str,
+        tables: Sequence[Table],
+        built_in: Iterable[str] = (),
+        scope: Locals | None = None,
     ) -> Sequence[Symbol]:
         matches = [found for table in tables if (found := table.find(name))]
         if not matches and name.text not in built_in:
-            self.result.unknown.append(Unknown(what, name, tables))
+            boxes = self.parts["box"] if self.parts["stream"] in tables else None
+            self.result.unknown.append(Unknown(what, name, tables, built_in, scope or {}, boxes))
             return ()
         found = matches[0] if matches else ()
         # A spliced name, on either side, may turn out not to match.
@@ -101,7 +113,7 @@ class ExpressionResolver:
                 self.visit_all(node.arguments, scope)
             case nodes.NamedType():
                 if node.size or not self._local(node.name, scope):
-                    self.refer(node.name, "type", ("type",), BUILT_IN_TYPES)
+                    self.refer(node.name, "type", ("type",), BUILT_IN_TYPES, scope)
                 self.visit_all([node.size], scope)
             case nodes.Comprehension():
                 self.visit(node.item, self.range(node.range, scope))
@@ -133,7 +145,7 @@ class ExpressionResolver:
     ) -> None:
         self.splices(name, scope)
         if not self._local(name, scope):
-            self.refer(name, "name", visible, built_in)
+            self.refer(name, "name", visible, built_in, scope)
         elif name.splices:  # Some of its numbers may make a name that is not local.
             namespace = self.namespaces.at(name.span)
             others = [each for kind in visible for each in self.table(kind, namespace).find(name)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -60,6 +60,9 @@ class Table:
     def __iter__(self) -> Iterator[str]:
         return iter(self._exact)
 
+    def symbols(self) -> list[Symbol]:
+        return [symbol for each in self._numbered.values() for symbol in each]
+
 
 def outline_of(name: nodes.Name) -> str:
     """The name with a 0 for each number in it."""
@@ -72,6 +75,10 @@ class Unknown(NamedTuple):
     what: str
     name: nodes.Name
     sought_in: Sequence[Table]
+    built_in: Iterable[str]
+    scope: Mapping[str, Symbol]
+    boxes: Table | None
+    """Those with which a path may start there."""
 
 
 @dataclass

@@ -40,7 +40,7 @@ def unused_names(source: Source, resolution: Resolution, *, is_whole: bool) -> I
 
 def unknown_names(source: Source, resolution: Resolution) -> Iterator[Diagnostic]:
     """For a program that compiles, so these are all in code that elaboration never reached."""
-    for what, name, sought_in in islice(resolution.unknown, MAX_DIAGNOSTICS):
+    for what, name, sought_in, *_ in islice(resolution.unknown, MAX_DIAGNOSTICS):
         message = f"unknown {what} `{source.excerpt(name.span)}`"
         label = Label(name.span, "this will be an error once this code is used")
         fix = did_you_mean(name.text, chain.from_iterable(sought_in))

@@ -91,6 +91,12 @@ class Reader:
     def _read_toml(self, block):
         tomllib.loads(block.text)
 
+    def _read_lua(self, block):
+        """An editor's set-up. tests/compiler/lsp runs the one for Neovim."""
+        assert re.search(r"""["']humec["'].*["']lsp["']""", block.text)
+
+    _read_js = _read_elisp = _read_vim = _read_lua
+
     def _read_python(self, block):
         compile(block.text, block.place, "exec")
         if "file" in block.marks:

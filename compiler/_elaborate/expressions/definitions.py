@@ -37,6 +37,10 @@ class Definitions(Generic[T]):
     def __iter__(self) -> Iterator[str]:
         return iter(self.spans)
 
+    def made_at(self, span: Span) -> T | None:
+        """What the name that is declared there came to, if it has been worked out."""
+        return next((each for name, each in self._made.items() if self.spans[name] == span), None)
+
     def get(self, name: str, use: Span) -> T:
         if name not in self.spans:
             raise self._reporter.unknown(self._what, name, use, self.spans)

@@ -33,6 +33,8 @@ class Outcome(NamedTuple):
 
     def then(self, graph: Graph, later: Outcome, guard: Term = TRUE) -> Outcome:
         """This, and then `later` if the guard holds. Nothing fails after an absent value."""
+        if later.fault.fails is FALSE and self.absent is FALSE:
+            return Outcome(self.fault, graph.and_(guard, later.absent))
         fails = graph.without(graph.and_(guard, later.fault.fails), self.absent)
         fault = self.fault
         if fails is not FALSE:

@@ -113,7 +113,7 @@ class Evaluator(ABC):
         program.depth += 1
         try:
             value = self._dispatch(node, scope, hint)
-            program.expression_types.setdefault(node.span, value.type)
+            program.note_type(node.span, value.type)
             return value
         except TooLarge:
             message = f"this could need more than {MAX_INTEGER_BITS:,} bits"

@@ -165,5 +165,6 @@ class Matcher:
                 else None,
             )
         self._bound[text] = name.span
+        self._evaluator.program.note_type(name.span, type_)
         self._bindings.append(Binding(text, type_, offset))
         return text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from ..._ir.graph import Graph
@@ -66,6 +66,8 @@ class Program:
         self.fault_sites: dict[FaultSite, int] = {}
         self.expression_types: dict[Span, Type] = {}
         """Where one has several, as in a template, this is the first."""
+        self.note_type: Callable[[Span, Type], object] = self.expression_types.setdefault
+        """Told of expressions, types and variables. The use of a field gets its record's type."""
         self.depth = 0
         self.steps = 0
         self.allowance = BASE_STEPS + STEPS_PER_CHARACTER * sum(len(f.text) for f in source.files)

@@ -15,6 +15,7 @@ def find_field(evaluator: Evaluator, type_: Type, name: str, span: Span) -> tupl
     if not (isinstance(type_, TupleType) and type_.fields):
         message = f"only a record has a field `{name}`, and this is {type_}"
         raise evaluator.reporter.error("E0212", message, span)
+    evaluator.program.note_type(span, type_)
     if name not in type_.fields:
         fix = f"{type_.alias or 'this record'} has {', '.join(type_.fields[:12])}"
         raise evaluator.reporter.unknown("field", name, span, type_.fields, fix)

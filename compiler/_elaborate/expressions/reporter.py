@@ -80,9 +80,9 @@ class Reporter:
             return self.unsupported(UNSUPPORTED[name], span)
         if self.may_be_skipped(name):
             return Abandoned()
-        known = [each for each in known if each != name]  # One may be out of sight from here.
-        fix = did_you_mean(name, known) or fix
-        if name.startswith("std.") and not any(each.startswith("std.") for each in known):
+        known = [*known]  # The name itself may be there, but out of sight from here.
+        fix = did_you_mean(name, [each for each in known if each != name]) or fix
+        if name.startswith("std.") and (name in known or not any(e[:4] == "std." for e in known)):
             fix = "is `import std;` missing?"
         return self.error("E0201", f"unknown {what} `{name}`", span, fix=fix)
 

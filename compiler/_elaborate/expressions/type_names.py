@@ -28,6 +28,11 @@ _SIGNED = {"word": False, "nat": False, "int": True}
 
 
 def resolve_type(evaluator: Evaluator, node: nodes.TypeExpression, scope: Scope) -> Type:
+    evaluator.program.note_type(node.span, type_ := _meaning(evaluator, node, scope))
+    return type_
+
+
+def _meaning(evaluator: Evaluator, node: nodes.TypeExpression, scope: Scope) -> Type:
     reporter, declared = evaluator.reporter, evaluator.program.types
     if isinstance(node, nodes.RecordOf):
         fields = declared_names(evaluator, node.fields, scope, "field")
@@ -153,6 +158,7 @@ def data_type(evaluator: Evaluator, node: nodes.Data) -> Type:
     type_ = limited(
         evaluator.reporter, DataType(program.key(name, span), tuple(constructors)), span
     )
+    program.note_type(span, type_)
     return program.data_types.setdefault((program.namespaces.origin(span), *constructors), type_)
 
 
