@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
@@ -28,6 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
+def before_plugins(arguments: Namespace) -> None:
+    """Whatever else prints, here or in a worker, must not reach the editor."""
+    arguments.to_editor = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+
 def execute(arguments: Namespace, registry: Registry) -> int:
     require_posix("the language server")
     if arguments.timeout is not None and not arguments.timeout > 0:
@@ -44,7 +51,7 @@ def execute(arguments: Namespace, registry: Registry) -> int:
 
     options = LoadOptions(arguments.schedule or "sequential")
     files = Files(options=options, plugins=tuple(arguments.plugin))
-    return serve(files, Settings(describe, arguments.timeout))
+    return serve(files, Settings(describe, arguments.timeout), arguments.to_editor)
 
 
 def describe(job: CheckJob, result: Result) -> str:

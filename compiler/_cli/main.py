@@ -113,6 +113,8 @@ def _dispatch(arguments: list[str]) -> int:
         return UsageError.exit_code
     parser.allow_abbrev = False  # An abbreviation would break when a flag is added.
     parsed = parser.parse_intermixed_args(arguments)
+    if hasattr(command, "before_plugins"):
+        command.before_plugins(parsed)
     code: int = command.execute(parsed, Registry(parsed.plugin, warn))
     return code
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from lsprotocol import types as lsp
 from lsprotocol.converters import get_converter
@@ -46,10 +46,8 @@ def _on(method: str, options: object = None) -> Callable[[T], T]:
     return register
 
 
-def serve(files: Files, settings: Settings) -> int:
-    """On standard input and output, until the editor has finished."""
-    output = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever else prints, here or in a worker, must not reach the editor.
+def serve(files: Files, settings: Settings, output: BinaryIO) -> int:
+    """On standard input and `output`, until the editor has finished."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)  # Unwinding would wait for input. Workers clean up.
     logging.getLogger("pygls").setLevel(logging.ERROR)

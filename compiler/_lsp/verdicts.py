@@ -116,6 +116,11 @@ class Verdicts:
                 if (answer := session.answers.get(check.name))
                 and (with_proofs or answer.verdict != "holds" or "the note" in answer.remark)
             ]
+            if failed := [
+                e for e in shown if (e[0].kind, e[1].verdict) == ("obligation", "violated")
+            ]:
+                # Other obligations are then unknown, as they may lean on these.
+                shown = failed + [each for each in shown if each[0].kind != "obligation"]
             shown.sort(key=lambda each: _SEVERITIES[each[1].verdict])
             for check, answer in shown[:_MAX_PROBLEMS]:
                 word = _WORDS[answer.verdict][2:]

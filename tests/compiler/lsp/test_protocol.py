@@ -307,6 +307,35 @@ async def test_bad_requests_and_a_dead_worker_do_not_end_the_server(editor):
     assert await editor.codes("a.hume") == ["E0102"]
 
 
+async def test_an_editor_with_no_live_lenses_and_utf_8_columns(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    (folder / "noisy.py").write_text("import os; os.write(1, b'Content-Length: 9\\r\\n\\r\\n')")
+    (folder / "benches").mkdir()
+    (folder / "benches" / "bench.hume").write_text(BENCH.replace("flip.hume", "../flip.hume"))
+    client = await ClientServerConfig([HUMEC, "lsp", "--plugin", str(folder / "noisy.py")]).start()
+    general = lsp.GeneralClientCapabilities(position_encodings=["utf-8"])
+    start = lsp.InitializeParams(lsp.ClientCapabilities(general=general), root_uri=folder.as_uri())
+    await asyncio.wait_for(client.initialize_session(start), 60)
+    editor, at = Editor(client, folder), {"line": 8, "character": 0}
+    editor.type("flip.hume", "{- é -} " + INVERTER)
+    changes = (await editor.ask("rename", "flip.hume", "wire §flip", newName="f"))["changes"]
+    assert changes[editor.uri("flip.hume")][0]["range"]["start"] == {"line": 0, "character": 13}
+    assert editor.uri("benches/bench.hume") in changes
+    here = {"range": {"start": at, "end": at}, "context": {"diagnostics": []}}
+    (action,) = await editor.ask("codeAction", "flip.hume", **here)
+    del action["title"]
+    await editor.request("workspace/executeCommand", **action)
+    await until(lambda: client.messages)
+    assert client.messages[0].message == "inverts: ✓ holds"
+    assert await editor.codes("flip.hume") == ["holds"]
+    assert await editor.titles("flip.hume", 9) == ["▶ verify"]  # It could not be taken back.
+    editor.type("flip.hume", INVERTER)
+    assert await editor.codes("flip.hume") == []
+    await client.shutdown_session()
+    assert client._server.returncode == 0
+    await client.stop()
+
+
 async def test_without_the_extra_it_says_how_to_install_it(tmp_path):
     (tmp_path / "pygls.py").write_text("raise ImportError")
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
