@@ -7,8 +7,9 @@ from itertools import count
 from humec._ir.network import Input, Output, Rule
 from humec._ir.terms import FALSE, TRUE, Term
 
-from ..python.expressions import fault_terms, indented
-from ..python.tables import has_choice, truth_rules
+from ..simulation.faults import fault_terms
+from ..simulation.rules import has_choice, truth_rules
+from ..simulation.text import indented
 from .expressions import Block, Leaf, Variable
 from .storage import Storage
 from .syntax import braced, comment, function, joined, number, when

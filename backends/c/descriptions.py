@@ -10,7 +10,7 @@ from humec._ir.types import DataType, TupleType, Type, VectorType, has_text
 from humec._runtime.paths import DEVICES
 from humec._runtime.values import expectation
 
-from ..python.tables import has_choice
+from ..simulation.rules import has_choice
 from .storage import Storage
 from .syntax import string, utf8
 from .types import Place

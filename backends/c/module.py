@@ -6,8 +6,8 @@ import re
 from functools import cache
 from pathlib import Path, PurePath
 
-from ..python.expressions import indented
-from ..python.module import fault_places
+from ..simulation.faults import fault_places
+from ..simulation.text import indented
 from .cycles import collecting, reset_body, step_body
 from .descriptions import Descriptions
 from .shortcuts import shortcuts

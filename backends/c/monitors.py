@@ -9,7 +9,7 @@ from humec._ir.reads import Part, fallible_parts
 from humec._ir.terms import FALSE, TRUE
 from humec._ir.types import BOOL
 
-from ..python.monitors import needs_assumptions
+from ..simulation.faults import needs_assumptions
 from .expressions import Block, Leaf, Variable
 from .storage import Storage
 from .syntax import comment, string, when

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from humec._ir.types import BOOL, DataType, IntType, TupleType, Type, VectorType
 
-from ..python.expressions import indented
+from ..simulation.text import indented
 from .storage import Storage
 from .syntax import function, number, string, utf8
 from .types import NATIVE_WIDTH, Place

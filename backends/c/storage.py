@@ -1,6 +1,6 @@
 """Where a simulator keeps each value: in its state `s`, or in `now`, which lasts for one cycle.
 
-The Python simulator's `Layout` says which values there are.
+The `Layout` says which values there are.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from humec._ir.memories import Lowered
 from humec._ir.network import Network
 from humec._ir.types import Type
 
-from ..python.layout import Layout
+from ..simulation.layout import Layout
 from .memories import Pools
 from .syntax import Names, comment
 from .types import Place, Types

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from humec._source.diagnostic import UsageError
 
-from ..python.expressions import indented
+from ..simulation.text import indented
 
 # The keywords of C and of C++, in which test benches are often written, and common macros.
 _RESERVED = re.compile(

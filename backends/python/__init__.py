@@ -21,7 +21,7 @@ from humec._pipeline.keys import (
 from humec.passes.machine.build_machine import BuildMachine
 
 from .circuit import circuit_of
-from .layout import Layout
+from .layout import PythonLayout
 from .module import module_text
 
 
@@ -32,7 +32,9 @@ class PythonBackend(Backend):
     needs = (NETWORK, LOWERED, OCCUPANCY, OBSERVING, EVERY_RULE, AS_LIBRARY)
 
     def emit(self, context: Context) -> str:
-        layout = Layout(context[NETWORK], context[LOWERED], context[OCCUPANCY], context[OBSERVING])
+        layout = PythonLayout(
+            context[NETWORK], context[LOWERED], context[OCCUPANCY], context[OBSERVING]
+        )
         # The Machine is not among the needs, as few programs have any use for it here.
         circuit = circuit_of(layout.original, layout.occupancy, lambda: _machine(context))
         return module_text(layout, circuit, context[AS_LIBRARY])

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from humec._ir.network import Input, Output, Rule
+from humec._ir.network import Behaviour, Input, Output, Rule
 from humec._ir.properties import Fault
 from humec._ir.terms import FALSE, TRUE, Term
 
-from .expressions import Expressions, bare, comment, fault_terms, indented, tuple_of
-from .layout import Layout
-from .tables import has_choice, truth_table
+from ..simulation.faults import fault_terms
+from ..simulation.rules import has_choice, truth_rules
+from ..simulation.text import indented
+from .expressions import Expressions, bare, comment, packed, tuple_of
+from .layout import PythonLayout
 
 _MAX_ELIFS = 24
 """Python's compiler recurses once for each `elif`."""
@@ -49,7 +51,7 @@ def _first_of(cases: list[_Case]) -> list[str]:
 
 
 class BoxSteps:
-    def __init__(self, layout: Layout, number: int) -> None:
+    def __init__(self, layout: PythonLayout, number: int) -> None:
         self._layout = layout
         self._number = number
         self._box = layout.network.boxes[number]
@@ -77,7 +79,7 @@ class BoxSteps:
     def _look_up(self) -> list[str]:
         layout, box = self._layout, self._box
         needs_rule = layout.observing or self._number in layout.rules
-        table = None if needs_rule else truth_table(box.behaviour, bool(self._results))
+        table = None if needs_rule else _truth_table(box.behaviour, bool(self._results))
         if table is None or layout.lowered.wires.keys() & box.inputs:
             return []
         entry = layout.constant(table, box.name.upper()) + "".join(
@@ -213,3 +215,21 @@ def _result(texts: Expressions, result: Output) -> str:
         return "None"
     value = texts.value(result.leaves)
     return value if result.written is TRUE else f"({value} if {texts[result.written]} else None)"
+
+
+def _truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:
+    """Nested tuples that give the results for each leaf of input, if the rules cover them all.
+
+    A lone output's result is bare, unless `always_tuples` is set.
+    """
+    rules = truth_rules(behaviour)
+    if rules is None:
+        return None
+    rows = []
+    for rule in rules:
+        values = [packed([str(leaf.value) for leaf in each.leaves]) for each in rule.results]
+        rows.append(tuple_of(values) if always_tuples else packed(values))
+    for width in reversed([width for port in behaviour.inputs for width in port.type.widths]):
+        step = 1 << width
+        rows = [tuple_of(rows[start : start + step]) for start in range(0, len(rows), step)]
+    return rows[0]

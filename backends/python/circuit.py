@@ -13,7 +13,7 @@ from humec._logic.blast import Bits, Gates, blast
 from humec._runtime.batches import BATCH_WIDTH, Circuit
 from humec._runtime.values import leaf_shapes
 
-from .tables import has_choice
+from ..simulation.rules import has_choice
 
 _MAX_WIRES = 4_000
 _MAX_STEPS = 30_000

@@ -9,13 +9,14 @@ from itertools import groupby
 
 from humec._runtime.driver import FLUSH_EVERY
 
+from ..simulation.text import indented
 from .boxes import BoxSteps, when
-from .expressions import comment, indented, leaf_text, packed, tuple_of
-from .layout import Layout
+from .expressions import comment, leaf_text, packed, tuple_of
+from .layout import PythonLayout
 from .monitors import Monitors
 
 
-def simulate_function(layout: Layout) -> list[str]:
+def simulate_function(layout: PythonLayout) -> list[str]:
     cycle = [
         *_reset(layout),
         *_drawing(layout, constants=False),
@@ -52,11 +53,11 @@ def simulate_function(layout: Layout) -> list[str]:
     return [f"def simulate({parameters}):", *indented(body)]
 
 
-def _state(layout: Layout, ghosts: list[str], pasts: list[str]) -> str:
+def _state(layout: PythonLayout, ghosts: list[str], pasts: list[str]) -> str:
     return tuple_of(map(tuple_of, (layout.wires, layout.results.values(), ghosts, pasts)))
 
 
-def _prologue(layout: Layout) -> list[str]:
+def _prologue(layout: PythonLayout) -> list[str]:
     network = layout.network
     lines = ["choose, log, flush = world.choose, world.log, world.flush"]
     lines += ["idle, moved = None, 0"] if layout.inputs else []
@@ -76,7 +77,7 @@ def _prologue(layout: Layout) -> list[str]:
     return lines + [f"{name} = False" for name in layout.pasts]
 
 
-def _reset(layout: Layout) -> list[str]:
+def _reset(layout: PythonLayout) -> list[str]:
     lines = [] if layout.occupancy.always_fire else ["active = False"]
     lines += [f"{name} = None" for name in (*layout.puts.values(), *layout.takes.values())]
     lines += [f"{name} = False" for name in layout.fired.values()]
@@ -88,7 +89,7 @@ def _reset(layout: Layout) -> list[str]:
     return lines
 
 
-def _drawing(layout: Layout, *, constants: bool) -> list[str]:
+def _drawing(layout: PythonLayout, *, constants: bool) -> list[str]:
     """Each free variable is a tuple of its leaves' bits."""
     lines = []
     for number, (name, free) in enumerate(zip(layout.frees, layout.network.frees, strict=True)):
@@ -99,7 +100,7 @@ def _drawing(layout: Layout, *, constants: bool) -> list[str]:
     return lines
 
 
-def _inputs(layout: Layout) -> list[str]:
+def _inputs(layout: PythonLayout) -> list[str]:
     lines = []
     for read, stream in zip(layout.streams, layout.network.streams, strict=True):
         if stream.is_input:
@@ -117,7 +118,7 @@ def _inputs(layout: Layout) -> list[str]:
     return ["", "# Inputs", *lines] if lines else []
 
 
-def _boxes(layout: Layout) -> list[str]:
+def _boxes(layout: PythonLayout) -> list[str]:
     """Neighbours that fire together share one test."""
     network, occupancy = layout.network, layout.occupancy
     boxes = [BoxSteps(layout, number) for number in range(len(network.boxes))]
@@ -142,7 +143,7 @@ def _filler(body: list[str]) -> list[str]:
     return [] if any(line and not line.startswith("#") for line in body) else ["pass"]
 
 
-def _outputs(layout: Layout) -> list[str]:
+def _outputs(layout: PythonLayout) -> list[str]:
     lines = []
     for number, stream in enumerate(layout.network.streams):
         if not stream.is_input:
@@ -156,7 +157,7 @@ def _outputs(layout: Layout) -> list[str]:
     return ["", "# Outputs", *lines] if lines else []
 
 
-def _ending(layout: Layout) -> list[str]:
+def _ending(layout: PythonLayout) -> list[str]:
     monitors = Monitors(layout)
     ghosts, pasts = monitors.next_state()
     lines = ["", *monitors.evaluation()]
@@ -172,7 +173,7 @@ def _ending(layout: Layout) -> list[str]:
     return lines + monitors.writes()
 
 
-def _idling(layout: Layout) -> list[str]:
+def _idling(layout: PythonLayout) -> list[str]:
     """A run with no limit also ends when, after an input's end, boxes fire to no effect."""
     if not layout.inputs:
         return []
@@ -186,7 +187,7 @@ def _idling(layout: Layout) -> list[str]:
     return when(["idle"], lines)
 
 
-def _stopping(layout: Layout, is_final: str) -> list[str]:
+def _stopping(layout: PythonLayout, is_final: str) -> list[str]:
     network = layout.network
     reasons = [f"{layout.wires[each.wire]} is None" for each in network.streams if each.is_input]
     reasons += [is_final] if is_final else []

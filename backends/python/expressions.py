@@ -107,10 +107,6 @@ def leaf_text(leaf: int | tuple[int, ...]) -> str:
     return f"[{leaf[0]}] * {len(leaf)}" if len(set(leaf)) == 1 else repr(list(leaf))
 
 
-def fault_terms(fault: Fault) -> list[Term]:
-    return [] if fault.fails is FALSE else [fault.fails, fault.site]
-
-
 def packed(leaves: Sequence[str]) -> str:
     """A value as a wire holds it: one leaf by itself, more in a tuple."""
     return leaves[0] if len(leaves) == 1 else tuple_of(leaves)
@@ -124,10 +120,6 @@ def tuple_of(items: Iterable[str]) -> str:
 def bare(text: str) -> str:
     """An operation's or a variable's text without its outer brackets."""
     return text[1:-1] if text.startswith("(") else text
-
-
-def indented(lines: Iterable[str]) -> list[str]:
-    return [f"    {line}" if line else "" for line in lines]
 
 
 def comment(text: str) -> str:

@@ -7,15 +7,16 @@ from pathlib import Path, PurePath
 from textwrap import wrap
 
 from humec import _runtime
-from humec._ir.network import Network
 from humec._ir.shapes import shape_of
 from humec._ir.types import Type
 from humec._runtime.batches import Circuit
 from humec._runtime.values import Shape
 
+from ..simulation.faults import fault_places
+from ..simulation.text import indented
 from .cycles import simulate_function
-from .expressions import comment, indented, tuple_of
-from .layout import Layout
+from .expressions import comment, tuple_of
+from .layout import PythonLayout
 
 _MANUAL = '''"""A simulator of one Hume program. It needs only Python 3.11 or later.
 
@@ -46,7 +47,7 @@ if __name__ == "__main__":
 _RUNTIME_MODULES = "values", "paths", "process", "rows", "streams", "batches", "idleness", "driver"
 
 
-def module_text(layout: Layout, circuit: Circuit | None, is_library: bool) -> str:
+def module_text(layout: PythonLayout, circuit: Circuit | None, is_library: bool) -> str:
     network = layout.network
     modules = [*_RUNTIME_MODULES, *(["memories"] if layout.holders() else [])]
     imports, runtime = (_imported_runtime if is_library else _embedded_runtime)(modules)
@@ -93,17 +94,7 @@ def _embedded_runtime(modules: list[str]) -> tuple[str, list[str]]:
     return "\n".join(imports), bodies
 
 
-def fault_places(network: Network) -> list[tuple[str, str]]:
-    """The message of each run-time error, and its file, line and column."""
-    places = []
-    for message, span in network.fault_sites:
-        line, column = network.source.position(span.start)
-        file = PurePath(network.source.locate(span.start)[0].name).name
-        places.append((message, f"{file}:{line}:{column}"))
-    return places
-
-
-def _program(layout: Layout, circuit: Circuit | None) -> list[str]:
+def _program(layout: PythonLayout, circuit: Circuit | None) -> list[str]:
     network = layout.original
     names: dict[tuple[Type, str], str] = {}
     lines = ["# ---- The program's types, streams and wires.", ""]

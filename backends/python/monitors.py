@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-from humec._ir.network import Network
-from humec._ir.properties import Condition, Signal
-from humec._ir.reads import Part, fallible_parts, signals_read
+from humec._ir.properties import Signal
+from humec._ir.reads import Part, fallible_parts
 from humec._ir.terms import FALSE
 
-from .expressions import Expressions, indented, tuple_of
-from .layout import Layout
-
-
-def needs_assumptions(network: Network, part: Part) -> bool:
-    """Random values may break an assumption. What reads them means nothing from then on."""
-    if not network.frees:
-        return False
-    condition = part if isinstance(part, Condition) else Condition(FALSE, part.fault, part.span)
-    return any(each.kind == "free" for each in signals_read(network, [condition]))
+from ..simulation.faults import needs_assumptions
+from ..simulation.text import indented
+from .expressions import Expressions, tuple_of
+from .layout import PythonLayout
 
 
 class Monitors:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: PythonLayout) -> None:
         self._layout = layout
         self._network = layout.network
         self._texts = Expressions(layout.monitored_terms(), self._signal, layout.constant)

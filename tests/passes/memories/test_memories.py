@@ -8,7 +8,7 @@ from humec._ir.machine import NOTHING_KNOWN
 from humec._pipeline.keys import LOWERED, NETWORK
 from humec._runtime.driver import run_on_values
 from humec._simulate.simulator import load_program
-from humec.backends.python.layout import Layout
+from humec.backends.python.layout import PythonLayout
 
 
 @pytest.mark.parametrize("compare", COMPARISONS)
@@ -70,7 +70,8 @@ def test_a_condition_sees_a_loop_as_it_was_taken():
 def test_a_replay_sees_only_leaves():
     compilation = humec.loads(ram())._loaded.compilation
     assert compilation[LOWERED].wires
-    assert not Layout(compilation[NETWORK], compilation[LOWERED], NOTHING_KNOWN, True).holders()
+    layout = PythonLayout(compilation[NETWORK], compilation[LOWERED], NOTHING_KNOWN, True)
+    assert not layout.holders()
 
 
 def test_a_run_idles_only_once_the_memory_stops_changing():

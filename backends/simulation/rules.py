@@ -7,8 +7,6 @@ from itertools import combinations, product
 from humec._ir.network import Behaviour, Rule
 from humec._ir.terms import FALSE, TRUE
 
-from .expressions import packed, tuple_of
-
 _MAX_BITS = 12
 _MAX_ENTRIES_PER_RULE = 8
 _MAX_COMPARED_RULES = 32
@@ -55,24 +53,6 @@ def truth_rules(behaviour: Behaviour) -> list[Rule] | None:
         for key in product(*fitting):
             entries.setdefault(key, rule)
     return [entries[key] for key in sorted(entries)] if len(entries) == size else None
-
-
-def truth_table(behaviour: Behaviour, always_tuples: bool) -> str | None:
-    """Nested tuples that give the results for each leaf of input, if the rules cover them all.
-
-    A lone output's result is bare, unless `always_tuples` is set.
-    """
-    rules = truth_rules(behaviour)
-    if rules is None:
-        return None
-    rows = []
-    for rule in rules:
-        values = [packed([str(leaf.value) for leaf in each.leaves]) for each in rule.results]
-        rows.append(tuple_of(values) if always_tuples else packed(values))
-    for width in reversed([width for port in behaviour.inputs for width in port.type.widths]):
-        step = 1 << width
-        rows = [tuple_of(rows[start : start + step]) for start in range(0, len(rows), step)]
-    return rows[0]
 
 
 def _is_plain(rule: Rule) -> bool:
