@@ -30,8 +30,14 @@ C = TypeVar("C")
 API_VERSION = 1
 NO_AUTOLOAD = "HUMEC_DISABLE_PLUGIN_AUTOLOAD"
 _BUILT_IN = ("humec._frontend", "humec.passes", "humec.backends", "humec.plugins")
-_YIELDING = {("back end", "c"), ("engine", "induction"), ("engine", "random")}
-"""Built-in components whose names were once free, and so may be a plugin's."""
+_RESERVED = {
+    "front end": "hume harpo",
+    "back end": "promela promela-flat aiger boogie graphviz python",
+    "engine": "abc spin spin-processes boogie",
+    "pass": "mangle-names lower-types hoist-variables synthesize-control simulate-streams "
+    "analyze-occupancy build-machine add-monitors slice-cone build-theory",
+}
+"""The first release's names. A later built-in component's was once free, so may be a plugin's."""
 
 current_registry: ContextVar[Registry | None] = ContextVar("registry", default=None)
 """That of the component which is at work."""
@@ -86,8 +92,9 @@ class Components(Generic[C]):
     def _add(self, entry: Any, owner: str) -> None:
         if not isinstance(entry, Lazy):
             self._validate(entry, owner)
-        if (self.kind, entry.name) in _YIELDING and self.owners.get(entry.name) in _BUILT_IN:
-            self.drop(entry.name)
+        is_ours = self.owners.get(entry.name) in _BUILT_IN
+        if is_ours and entry.name not in _RESERVED[self.kind].split():
+            self._give_way(entry.name)
         if entry.name in self.owners:
             first = "humec" if self.is_built_in(entry.name) else self.owners[entry.name]
             raise PluginError(
@@ -96,6 +103,14 @@ class Components(Generic[C]):
             )
         self.owners[entry.name] = owner
         self._entries[entry.name] = entry
+
+    def _give_way(self, name: str) -> None:
+        if self.kind == "pass":  # Other passes need what it gives, so it stays under a new name.
+            component: Any = self[name]
+            owner = self.owners[name]
+            component.name = f"humec.{name}"
+            self._entries[component.name], self.owners[component.name] = component, owner
+        self.drop(name)
 
     def _validate(self, component: object, owner: str) -> None:
         if defect := next(defects(component, self._base), None):

@@ -176,3 +176,11 @@ def test_a_plugin_keeps_a_name_that_humec_took_later(plugin):
     assert not design._loaded.registry.engines.is_built_in("random")
     with pytest.raises(humec.HumecError, match="has replaced the back end `c`"):
         humec.simulate(design, simulator="c")
+
+
+def test_a_pass_keeps_a_name_that_humec_took_later_and_both_run(plugin):
+    path = plugin(GOOD.replace('"count-boxes"', '"share-registers"'))
+    design = humec.load(NOT, plugins=[path])
+    assert design.emit("tally") == "1 box"
+    assert design.emit("aiger") == humec.load(NOT).emit("aiger")
+    assert humec.load(NOT, plugins=[path], no_passes="humec.share-registers").emit("aiger")
