@@ -32,6 +32,7 @@ from ._pipeline.keys import (
 )
 from ._source.diagnostic import did_you_mean, plural
 from ._tools.budget import Budget, LimitReached
+from ._tools.c_compiler import c_command
 from ._tools.tool import C_COMPILER, Tool, ToolError
 from ._tools.workspace import Finished, Workspace, first_line
 
@@ -71,6 +72,7 @@ __all__ = [
     "ToolError",
     "Unsupported",
     "Workspace",
+    "c_command",
     "derive",
     "did_you_mean",
     "first_line",

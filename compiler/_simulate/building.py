@@ -11,10 +11,11 @@ from weakref import WeakKeyDictionary, finalize
 
 from .._design.loaded import LoadedDesign
 from .._pipeline.keys import AS_LIBRARY, RANDOM_INPUTS
+from .._tools.c_compiler import c_command
 from .._tools.tool import C_COMPILER, ToolError, require_posix
 from .._tools.workspace import BackgroundWorkspace
 
-_OPTIMISATION = (3_000_000, "-O0"), (100_000, "-O1"), (0, "-O2")
+_OPTIMISATION = (3_000_000, 0), (100_000, 1), (0, 2)
 """By the characters of C, as a large design would take minutes at the higher levels."""
 
 
@@ -59,7 +60,7 @@ class Build:
         require_posix("the C simulator")
         if not design.registry.backends.is_built_in("c"):
             raise ToolError("a plugin has replaced the back end `c`, which the C simulator needs")
-        if not (compiler := C_COMPILER.find()):
+        if not C_COMPILER.find():
             raise ToolError(f"the C simulator needs a C compiler; install: {C_COMPILER.install}")
         library = design.compilation.given(AS_LIBRARY, True)
         text = design.emit_from("c", library.given(RANDOM_INPUTS, self._is_random))
@@ -67,8 +68,8 @@ class Build:
         with ExitStack() as cleanup:
             self._workspace = cleanup.enter_context(BackgroundWorkspace())
             self._workspace.write("simulator.c", text)
-            flags = "-std=c99", level, "-w", "-fPIC", "-shared"
-            self._workspace.start([compiler, *flags, "-o", "simulator.so", "simulator.c"])
+            flags = "-std=c99", "-fPIC", "-shared"
+            self._workspace.start(c_command("simulator.c", "simulator.so", level, *flags))
             self._cleanup = cleanup.pop_all()
         return self
 

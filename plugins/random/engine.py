@@ -14,6 +14,7 @@ from humec.hooks import (
     Task,
     Tool,
     Workspace,
+    c_command,
     plural,
 )
 from humec.ir import FALSE
@@ -68,8 +69,8 @@ class RandomEngine(Engine):
         with Workspace() as workspace:
             task.report("compiling")
             workspace.write("search.c", text)
-            level = "-O1" if len(text) < _MAX_OPTIMISED else "-O0"
-            build = [str(C_COMPILER.find()), "-std=c99", level, "-w", "-o", "search", "search.c"]
+            level = 1 if len(text) < _MAX_OPTIMISED else 0
+            build = c_command("search.c", "search", level, "-std=c99")
             if (finished := workspace.run(build, task.budget)).status:
                 raise finished.failure()
             left = task.budget.remaining()

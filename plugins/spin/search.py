@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from humec.hooks import Answer, Budget, LimitReached, ToolError, Workspace
+from humec.hooks import Answer, Budget, LimitReached, ToolError, Workspace, c_command
 from humec.targets.promela import CHOICE_TAG
 
 from .pan_output import Ending, Mode, PanOutput
@@ -157,15 +157,14 @@ class _Pan:
     def _compile(self, build: _Build, budget: Budget) -> None:
         self._report("compiling the verifier")
         started = self._budget.spent()
-        command = [
-            *(self._compiler, "-O2" if build.optimised else "-O0", "-w", "-fwrapv", "-DNOREDUCE"),
-            *(f"-DVECTORSZ={build.vector}", f"-DMEMLIM={self._megabytes}"),
+        flags = [
+            *("-fwrapv", "-DNOREDUCE", f"-DVECTORSZ={build.vector}", f"-DMEMLIM={self._megabytes}"),
             *(["-DSAFETY"] if self._mode == "safety" else []),
             # Breadth first, pan also stores the hundreds of states within each cycle's choices.
             # Storing only a hash of each keeps their cost from growing with the design.
             *(["-DBFS", "-DHC4"] if build.breadth_first else []),
-            *("-o", "pan", "pan.c"),
         ]
+        command = c_command("pan.c", "pan", 2 if build.optimised else 0, *flags)
         finished = self._workspace.run(command, budget)
         if finished.status != 0:
             raise finished.failure()
