@@ -8,7 +8,7 @@ from .terms import ordered, variables
 
 
 def is_judged_despite_error(network: Network, assumption: Check) -> bool:
-    """Whether no box's error can spoil what it reads in the same cycle.
+    """Whether no box's error can affect what it reads in the same cycle.
 
     Any other assumption must not excuse the error, as it may be false only because of it.
     """
@@ -18,7 +18,7 @@ def is_judged_despite_error(network: Network, assumption: Check) -> bool:
             ends = (network.wires[wire].target for wire in box.outputs)
             fed.update(end.owner for end in ends if end.port is not None and end.owner > number)
 
-    def is_unspoilt(signal: Signal) -> bool:
+    def is_unaffected(signal: Signal) -> bool:
         if signal.kind in ("put", "put_value"):
             return network.wires[signal.owner].source.port is None
         if signal.kind in ("take", "take_value"):
@@ -31,4 +31,6 @@ def is_judged_despite_error(network: Network, assumption: Check) -> bool:
     terms = [term for each in assumption.conditions() for term in (each.term, each.fault.fails)]
     # What a box stores as the cycle ends is written out from its rules, which may be what fails.
     stored = {t for each in network.mirrors for t in network.ghosts[each.ghost].update if t.args}
-    return stored.isdisjoint(ordered(terms)) and all(is_unspoilt(v.value) for v in variables(terms))
+    return stored.isdisjoint(ordered(terms)) and all(
+        is_unaffected(v.value) for v in variables(terms)
+    )

@@ -13,6 +13,8 @@ from .machine import Machine
 from .network import Wire
 
 _SUFFIXES = re.compile(r"(\[\d+\]| value| full| pending| held|:\d*)+$")
+ENDED_BY_ERROR, STOPPED = "ended by an error", "stopped"
+"""The monitors that say that a run has met a run-time error, or has been idle."""
 
 
 def full(wire: Wire) -> str:
@@ -46,6 +48,10 @@ def monitor(name: str, taken: Collection[str] = ()) -> str:
 
 def is_monitor(register: str) -> bool:
     return ":" in register
+
+
+def marks_end_of_run(register: str) -> bool:
+    return register.startswith((monitor(ENDED_BY_ERROR), monitor(STOPPED)))
 
 
 def by_monitor(machine: Machine) -> defaultdict[str, list[str]]:

@@ -17,7 +17,6 @@ from .._pipeline.keys import CHECKS, MACHINE
 from .._source.diagnostic import plural
 
 _LARGEST_SHOWN = 4
-_FLAGS = ("ended by an error:", "stopped:")
 
 
 def describe_state(network: Network, machine: Machine) -> str | None:
@@ -75,4 +74,6 @@ def cones_of_checks(compilation: Compilation, names: Container[str] | None) -> d
 
 def _makes_states(term: Term) -> bool:
     """A flag that stays set, as after a run-time error, hardly adds any."""
-    return term.op == "choice" or (term.op == "var" and not term.value.startswith(_FLAGS))
+    if term.op == "var":
+        return not register_names.marks_end_of_run(term.value)
+    return term.op == "choice"

@@ -131,15 +131,15 @@ class _Induction:
         """Add those that hold to `standing`."""
         self.standing.update(groups)
         waiting = dict.fromkeys(groups)
-        leaning: dict[_Group, list[_Group]] = defaultdict(list)
+        dependants: dict[_Group, list[_Group]] = defaultdict(list)
         while waiting:
             group, _ = waiting.popitem()
             assumed = self._assumed_to_keep(group) if self._steps > 0 else None
             for each in assumed or ():
-                leaning[each].append(group)
+                dependants[each].append(group)
             if assumed is None:
                 self.standing.remove(group)
-                waiting.update((each, None) for each in leaning[group] if each in self.standing)
+                waiting.update((each, None) for each in dependants[group] if each in self.standing)
 
     def _assumed_to_keep(self, group: _Group) -> list[_Group] | None:
         """Standing groups that, if they hold before a cycle, make this one hold after it."""

@@ -9,7 +9,7 @@ by numbering its words. So a contradiction in the abstraction is a real one; a m
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -18,8 +18,8 @@ from humec.ir import Graph, Term, ordered
 
 Abstraction = Callable[[Sequence[Term]], tuple[list[Term], list[Term]] | None]
 """Gives each formula abstracted, and the laws that functions obey; or None if it gains nothing."""
-ABSTRACTIONS: Key[Sequence[Abstraction]] = Key("abstractions")
-"""Those to try on a hard question, coarsest first."""
+ABSTRACTIONS: Key[Mapping[str, Abstraction]] = Key("abstractions")
+"""Those to try on a hard question, coarsest first, by what they leave uninterpreted."""
 
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor")
 _LOW_BITS_FROM_LOW_BITS = (*_COMMUTATIVE, "sub", "not", "ite", "zext", "sext")
@@ -27,21 +27,21 @@ _MAX_PAIRS = 5_000
 _WIDE_BITS = (8, 24)
 
 
-class AbstractWords(Pass[Sequence[Abstraction]]):
+class AbstractWords(Pass[Mapping[str, Abstraction]]):
     name = "abstract-words"
     description = "let induction try a hard step without the meaning of wide words and products"
     needs = ()
     gives = ABSTRACTIONS
 
-    def run(self, context: Context) -> Sequence[Abstraction]:
-        return [*(partial(without_words, wide=wide) for wide in _WIDE_BITS), without_products]
+    def run(self, context: Context) -> Mapping[str, Abstraction]:
+        words = {f"words of {n} bits or more": partial(without_words, wide=n) for n in _WIDE_BITS}
+        return {**words, "products": without_products}
 
-    def skip(self, context: Context) -> Sequence[Abstraction]:
-        return ()
+    def skip(self, context: Context) -> Mapping[str, Abstraction]:
+        return {}
 
-    def dump(self, result: Sequence[Abstraction], context: Context) -> str:
-        lines = [*(f"words of {wide} bits or more\n" for wide in _WIDE_BITS), "products\n"]
-        return "".join(lines[: len(result)])
+    def dump(self, result: Mapping[str, Abstraction], context: Context) -> str:
+        return "".join(f"{name}\n" for name in result)
 
 
 def without_words(formulas: Sequence[Term], wide: int) -> tuple[list[Term], list[Term]] | None:

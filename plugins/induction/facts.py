@@ -1,4 +1,4 @@
-"""What a proof is about: the check itself, and the helpers that it may lean on."""
+"""What a proof is about: the check itself, and the helpers that it may assume."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Problem(NamedTuple):
 def alone(task: Task) -> Problem:
     machine = task.compilation[MACHINE]
     target, memories = Fact(machine.goals[0].bad or FALSE), _large_memories(task.compilation)
-    return Problem(machine, target, [], task.compilation[ABSTRACTIONS], memories)
+    return Problem(machine, target, [], [*task.compilation[ABSTRACTIONS].values()], memories)
 
 
 def with_helpers(task: Task, *, guessing: bool) -> Problem | None:
@@ -64,8 +64,8 @@ def with_helpers(task: Task, *, guessing: bool) -> Problem | None:
     if not (guesses if guessing else helpers or copies):
         return None
     guessed = map(Fact, dict.fromkeys([*_latches(machine), *copies, *guesses]))
-    facts = [*guessed, *helpers]
-    return Problem(machine, Fact(target.bad or FALSE), facts, compilation[ABSTRACTIONS], memories)
+    facts, abstractions = [*guessed, *helpers], [*compilation[ABSTRACTIONS].values()]
+    return Problem(machine, Fact(target.bad or FALSE), facts, abstractions, memories)
 
 
 def _large_memories(compilation: Context) -> list[Memory]:

@@ -21,28 +21,29 @@ _SLOW_SECONDS = 4.0
 class Proof(NamedTuple):
     """The target holds if it does in the first `k` steps, which is for the caller to show.
 
-    So does all that is `needed_by` it. A helper that was proved earlier is not in `leans_on`.
+    So does all that is `needed_by` it. `cores` has what each fact's step case assumed, except for
+    a helper that was proved earlier.
     """
 
     k: int
     target: Fact
-    leans_on: Mapping[Fact, Sequence[Fact]]
+    cores: Mapping[Fact, Sequence[Fact]]
 
 
-def needed_by(root: Fact, leans_on: Mapping[Fact, Sequence[Fact]]) -> list[Fact]:
-    """The root, and then all that it leans on, directly or not."""
+def needed_by(root: Fact, cores: Mapping[Fact, Sequence[Fact]]) -> list[Fact]:
+    """The other facts that the root depends on, directly or not."""
     needed, seen = [root], {root}
     for fact in needed:
-        needed += (fresh := [each for each in leans_on.get(fact, ()) if each not in seen])
+        needed += (fresh := [each for each in cores.get(fact, ()) if each not in seen])
         seen.update(fresh)
-    return needed
+    return needed[1:]
 
 
 class Watcher(Protocol):
     def proved(self) -> Container[str | None]:
         """The names of the helpers that need no proof."""
 
-    def target_stands(self) -> None:
+    def target_is_inductive(self) -> None:
         """Only its helpers are left to prove."""
 
     def target_fails(self, problem: Problem, steps: Sequence[InductionStep]) -> None:
@@ -59,8 +60,8 @@ class Prover:
     hold. In that step it may also assume the facts before it: guesses come first, then the
     design's checks, and last the target.
 
-    The set grows from the target through unsatisfiable cores, so a helper that nothing leans on is
-    never proved. One that fails is dropped, and what leaned on it is proved again (Houdini).
+    The set grows from the target through unsatisfiable cores, so a helper that no core has is
+    never proved. One that fails is dropped, and what depended on it is proved again (Houdini).
     """
 
     def __init__(self, problem: Problem, watcher: Watcher) -> None:
@@ -73,23 +74,23 @@ class Prover:
         self._k = k
         facts = [*(each for each in self._problem.helpers if not each.is_false), self._target]
         self._alive = {each: self._holds(each, range(k)) for each in facts}
-        leans_on = yield from self._sweep()
+        cores = yield from self._sweep()
         while self._target in self._alive:
-            needed, proved = needed_by(self._target, leans_on), self._proved()
-            unproved = [each for each in needed if each not in leans_on and each.name not in proved]
+            needed, proved = [self._target, *needed_by(self._target, cores)], self._proved()
+            unproved = [each for each in needed if each not in cores and each.name not in proved]
             if not unproved:
-                return Proof(k, self._target, leans_on)
-            if self._target in leans_on:
-                self._watcher.target_stands()
+                return Proof(k, self._target, cores)
+            if self._target in cores:
+                self._watcher.target_is_inductive()
                 batch = [*filter(self._is_guess, unproved)] or unproved[:1]
                 core = yield from self._watched(self._try(batch), batch)
             else:
-                core = yield from self._follow(batch := [self._target])
+                core = yield from self._step_case(batch := [self._target])
             if core is not None:
-                leans_on |= dict.fromkeys(batch, core)
-            for fact, core in [*leans_on.items()]:
+                cores |= dict.fromkeys(batch, core)
+            for fact, core in [*cores.items()]:
                 if not all(each in self._alive for each in (fact, *core)):
-                    del leans_on[fact]
+                    del cores[fact]
         return None
 
     def _proved(self) -> Container[str | None]:
@@ -109,7 +110,7 @@ class Prover:
     def _sweep(self) -> Work[dict[Fact, list[Fact]]]:
         """Drop the guesses that fail quickly, as each might cost a new proof of the target.
 
-        If the rest then stand, it gives what they lean on.
+        If the rest are then inductive, it gives what they depend on.
         """
         before = None
         while len(self._alive) != before and self._target in self._alive:
@@ -134,19 +135,18 @@ class Prover:
                 self._watcher.is_slow(self._problem, batch, self._k)
             yield
 
-    def _try(self, batch: Sequence[Fact], patience: float | None = None) -> Work[list[Fact] | None]:
-        """What the helpers lean on; or None if some were dropped, or `patience` ran out."""
-        if not (yield from self._start(batch, patience)):
+    def _try(self, batch: Sequence[Fact], timeout: float | None = None) -> Work[list[Fact] | None]:
+        """What the helpers depend on; or None if some were dropped, or `timeout` ran out."""
+        if not (yield from self._base_case(batch, timeout)):
             return None
-        return (yield from self._follow(batch, patience))
+        return (yield from self._step_case(batch, timeout))
 
-    def _start(self, batch: Sequence[Fact], patience: float | None) -> Work[bool]:
-        """The base case."""
+    def _base_case(self, batch: Sequence[Fact], timeout: float | None) -> Work[bool]:
         base = self._base
         for step in range(self._k):
             facts = [each for each in batch if each.safe_steps <= step]
             bad = [base.at(each.bad, step) for each in facts]
-            answer = yield from base.solver.can([base.graph.any(bad)], patience)
+            answer = yield from base.solver.can([base.graph.any(bad)], timeout)
             if answer:
                 for fact, word in zip(facts, base.words(bad), strict=True):
                     fact.is_false = bool(word)
@@ -157,10 +157,9 @@ class Prover:
                 fact.safe_steps = step + 1
         return True
 
-    def _follow(
-        self, batch: Sequence[Fact], patience: float | None = None
+    def _step_case(
+        self, batch: Sequence[Fact], timeout: float | None = None
     ) -> Work[list[Fact] | None]:
-        """The step case."""
         step, k = self._step, self._k
         goal = step.graph.any(step.at(each.bad, k) for each in batch)
         hypotheses = [
@@ -168,7 +167,7 @@ class Prover:
             *((f, self._holds(f, [k])) for f in self._before(batch)),
         ]
         question = [*dict.fromkeys(term for _, term in hypotheses if term is not TRUE), goal]
-        while answer := (yield from step.solver.can(question, patience)):
+        while answer := (yield from step.solver.can(question, timeout)):
             if self._is_guess(batch[0]) or not self._forbid_repetition():
                 break
         if answer is None:

@@ -60,8 +60,8 @@ class Questions:
         """After True: its word in the model."""
         return self._value(variable)
 
-    def can(self, assumptions: Sequence[Term], patience: float | None = None) -> Work[bool | None]:
-        """Whether they can all be true; None once exact solvers have had `patience` seconds."""
+    def can(self, assumptions: Sequence[Term], timeout: float | None = None) -> Work[bool | None]:
+        """Whether they can all be true; None once exact solvers have had `timeout` seconds."""
         if FALSE in assumptions:
             self.core = {FALSE}
             return False
@@ -71,7 +71,7 @@ class Questions:
             reduced, count = Questions(self._ways), len(assumptions)
             for each in (*reduction.formulas[count:], *reduction.laws):
                 reduced.add(each)
-            answer = yield from reduced.can(reduction.formulas[:count], patience)
+            answer = yield from reduced.can(reduction.formulas[:count], timeout)
             self._answered = None
             if not answer:
                 pairs = zip(assumptions, reduction.formulas, strict=False)
@@ -80,10 +80,10 @@ class Questions:
             if model := reduction.model(reduced.value):
                 self._value = model
                 return True
-        return (yield from self._can_on_leaves(assumptions, patience))
+        return (yield from self._can_on_leaves(assumptions, timeout))
 
     def _can_on_leaves(
-        self, assumptions: Sequence[Term], patience: float | None
+        self, assumptions: Sequence[Term], timeout: float | None
     ) -> Work[bool | None]:
         for each in self._facts[self._told :]:  # Only now, as a reduction may never need them.
             self._incremental.add(each)
@@ -96,7 +96,7 @@ class Questions:
         exact = _Attempt(self._incremental, assumptions)
         abstractions, coarse = self._abstractions(assumptions), None
         spent, seconds = 0.0, _FIRST_TURN_SECONDS
-        while patience is None or spent < patience:
+        while timeout is None or spent < timeout:
             if exact.solver is self._incremental and seconds > _INCREMENTAL_SECONDS:
                 facts = [*self._facts, *self._filling, *hints(assumptions)]
                 exact = _Attempt(_solver_for(facts, "one without a core"), assumptions)

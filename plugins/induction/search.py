@@ -20,7 +20,7 @@ _MAX_K_ALONE = 40
 _MAX_K_HELPED = 8
 _USUAL_K = 3
 """No longer counterexample is shown, and each failure from here on makes an attempt less likely."""
-_MAX_STRANDS = 7
+_MAX_THREADS = 7
 _HELPED_SHARE = 4
 _PROMISING_SHARE = 16
 _FIRST_GUESSES_SHARE = 24  # Most proofs that guesses allow have k = 1.
@@ -30,12 +30,12 @@ _LEAST_TURN_SECONDS = 0.02  # So that on a small design the turns do not depend 
 
 
 @dataclass(eq=False)
-class _Strand:
-    """The strand with the least `charge` goes next. A second costs it one over its `share`."""
+class _Thread:
+    """A cooperative thread. The least `virtual_time` goes next, and a second adds 1 / `share`."""
 
     work: Work[Proof | Answer | None]
     share: float
-    charge: float = 0
+    virtual_time: float = 0
     has_begun: bool = False
 
 
@@ -46,52 +46,52 @@ class Search:
         self._task = task
         self._problem = alone(task)
         self._may_loop = self._problem.machine.goals[0].justice is not None
-        self._cycles = _MAX_CYCLES if task.depth is None else task.depth
-        self._cycles *= self._problem.target.bad is not FALSE
+        depth = _MAX_CYCLES if task.depth is None else task.depth
+        self._cycles = 0 if self._problem.target.bad is FALSE else depth
         self._safe_cycles = self._failed_k = self._helpers_shown = 0
         self._shown: Sequence[InductionStep] = ()
         self._start = process_time()
-        self._bounded = self._current = _Strand(self._search_runs(), 1)
-        self._strands = [self._bounded]
-        self._promising: list[_Strand] = []
+        self._bounded = self._current = _Thread(self._search_runs(), 1)
+        self._threads = [self._bounded]
+        self._promising: list[_Thread] = []
         """Those with only helpers left to prove, in the order in which they got there."""
         if self._may_loop:
-            self._strands.append(_Strand(self._rule_out_loops(), _HELPED_SHARE))
+            self._threads.append(_Thread(self._rule_out_loops(), _HELPED_SHARE))
         else:
             self._start_proofs()
 
     def _start_proofs(self) -> None:
-        now = self._current.charge
-        self._strands += [
-            _Strand(self._prove(self._problem, 0, _MAX_K_ALONE), 1, now),
-            _Strand(self._prove_helped(guessing=False), _HELPED_SHARE, now + 0.1),
-            _Strand(self._prove_helped(guessing=True), _FIRST_GUESSES_SHARE, now + 0.12),
+        now = self._current.virtual_time
+        self._threads += [
+            _Thread(self._prove(self._problem, 0, _MAX_K_ALONE), 1, now),
+            _Thread(self._prove_helped(guessing=False), _HELPED_SHARE, now + 0.1),
+            _Thread(self._prove_helped(guessing=True), _FIRST_GUESSES_SHARE, now + 0.12),
         ]
 
     def run(self) -> Answer:
         proof, deadline = None, None
-        while self._strands and not (deadline and process_time() > deadline):
+        while self._threads and not (deadline and process_time() > deadline):
             self._task.budget.check()
-            strand = self._current = min(self._strands, key=lambda each: each.charge)
+            thread = self._current = min(self._threads, key=lambda each: each.virtual_time)
             start = process_time()
             try:
-                next(strand.work)
+                next(thread.work)
             except StopIteration as stop:
-                self._strands.remove(strand)
+                self._threads.remove(thread)
                 if isinstance(stop.value, Answer):
                     return stop.value
                 if stop.value:
                     proof, deadline = stop.value, None
-                    self._strands = [each for each in self._strands if each is self._bounded]
-                elif strand is self._bounded and self._task.depth is not None:
+                    self._threads = [each for each in self._threads if each is self._bounded]
+                elif thread is self._bounded and self._task.depth is not None:
                     deadline = process_time() + max(_SECONDS_PAST_DEPTH, self._seconds())
             if proof and proof.k <= self._safe_cycles:
                 return self._answer(proof)
-            is_first = self._promising[:1] == [strand]
-            share = max(strand.share, _PROMISING_SHARE if is_first else 0)
-            if strand.has_begun:  # Its first turn runs the passes, which is no sign of trouble.
-                strand.charge += max(process_time() - start, _LEAST_TURN_SECONDS) / share
-            strand.has_begun = True
+            is_first = self._promising[:1] == [thread]
+            share = max(thread.share, _PROMISING_SHARE if is_first else 0)
+            if thread.has_begun:  # Its first turn runs the passes, which is no sign of trouble.
+                thread.virtual_time += max(process_time() - start, _LEAST_TURN_SECONDS) / share
+            thread.has_begun = True
         if self._may_loop:
             return self._unknown("could not rule out an endless run; `abc` and `spin` can find one")
         if self._safe_cycles == self._task.depth:
@@ -102,7 +102,7 @@ class Search:
         is_early = self._seconds() < _SECONDS_BEFORE_LEMMAS
         return () if is_early else {check.name for check in self._task.lemmas()}
 
-    def target_stands(self) -> None:
+    def target_is_inductive(self) -> None:
         if self._current not in self._promising:
             self._promising.append(self._current)
 
@@ -120,25 +120,28 @@ class Search:
 
     def is_slow(self, problem: Problem, helpers: Sequence[Fact], k: int) -> None:
         rest = problem._replace(helpers=[each for each in problem.helpers if each not in helpers])
-        if len(self._strands) < _MAX_STRANDS:
-            least = min(each.charge for each in self._strands)
+        if len(self._threads) < _MAX_THREADS:
+            least = min(each.virtual_time for each in self._threads)
             work = self._prove(rest, k, _MAX_K_HELPED)
-            self._strands.append(_Strand(work, _HELPED_SHARE, least))
+            self._threads.append(_Thread(work, _HELPED_SHARE, least))
 
     def _seconds(self) -> float:
         return process_time() - self._start
 
     def _answer(self, proof: Proof) -> Answer:
-        target, leans_on = proof.target, proof.leans_on
+        target, cores = proof.target, proof.cores
 
-        def uses(fact: Fact) -> list[str]:
-            others = needed_by(fact, leans_on)[1:]
-            own = [self._task.check.name] * (target in others)
-            return sorted([*own, *(each.name for each in others if each.name)])
+        def names(facts: Sequence[Fact]) -> list[str]:
+            own = [self._task.check.name] if target in facts else []
+            return sorted([*own, *(each.name for each in facts if each.name)])
 
-        helpers = needed_by(target, leans_on) if self._task.check.is_invariant else ()
-        proves = {each.name: uses(each) for each in helpers if each.name and each in leans_on}
-        return Answer("none", uses=uses(target), proves=proves)
+        helpers = needed_by(target, cores)
+        proves = {
+            each.name: names(needed_by(each, cores))
+            for each in helpers
+            if self._task.check.is_invariant and each.name and each in cores
+        }
+        return Answer("none", uses=names(helpers), proves=proves)
 
     def _unknown(self, reason: str | None) -> Answer:
         return Answer(

@@ -28,7 +28,7 @@ def environment(observer: Observer) -> Environment:
         else:
             assert each.condition
             holds = observer.holds(each.condition)
-        # An error ends the run. It must not be hidden by the values that it spoils.
+        # An error ends the run. It must not be hidden by the values that it corrupts.
         errors = observer.read([condition.fault.fails for condition in each.conditions()])
         if network.boxes_can_fail and not is_judged_despite_error(network, each):
             errors.append(observer.flag("fault"))

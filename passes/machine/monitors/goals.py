@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
+from humec._ir import register_names
 from humec._ir.graph import Graph
 from humec._ir.machine import Goal, Register
 from humec._ir.network import Network
@@ -119,4 +120,5 @@ class _Goals:
             if stream.is_input or stream.may_pause
         ]
         idle = graph.without(graph.all(ready), observer.flag("active"))
-        return graph.without(idle, observer.held_before("stopped", idle) if self._finals else FALSE)
+        was_idle = observer.held_before(register_names.STOPPED, idle) if self._finals else FALSE
+        return graph.without(idle, was_idle)

@@ -117,5 +117,6 @@ class Observer:
         """No such error came before this cycle."""
         fault = self.fault(check)
         if fault not in self._running:
-            self._running[fault] = self.graph.not_(self.held_before("ended by an error", fault))
+            has_ended = self.held_before(register_names.ENDED_BY_ERROR, fault)
+            self._running[fault] = self.graph.not_(has_ended)
         return self._running[fault]
