@@ -136,6 +136,8 @@ class ClusterExecutor:
     def _count(self, threads: dict[str, int]) -> None:
         for address in (self._threads or {}).keys() - threads:
             self._unfit.pop(address, None)  # Another may come to have its address.
+        if threads and not self._threads:
+            self._served = monotonic()  # One wait is over, and any other starts now.
         self._threads = threads
         for name, host in [*self._hosts.items()]:
             host.absences = 0 if host.name in threads else host.absences + 1
@@ -178,9 +180,10 @@ class ClusterExecutor:
         if self._threads == {} and waited > _EMPTY_PATIENCE_SECONDS:
             self._say(f"the cluster at {self._address} has no workers; waiting for one to join")
         elif self._threads and waited > _PATIENCE_SECONDS:
-            is_starting = any(not host.is_ready for host in self._hosts.values())
-            what = "humec to start on its workers" if is_starting else "a free thread"
-            self._say(f"the cluster at {self._address} is busy; waiting for {what}")
+            if any(not host.is_ready for host in self._hosts.values()):
+                self._say(f"waiting for humec to start on the workers at {self._address}")
+            else:
+                self._say(f"the cluster at {self._address} is busy; waiting for a free thread")
 
     def _say(self, words: str) -> None:
         if words not in self._said:

@@ -37,7 +37,7 @@ property wraps: always eventually count.shown == 0;
 """
 CLAIM = "never { do :: seven -> break :: else od }"
 
-pytestmark = pytest.mark.filterwarnings("ignore:the cluster at .* is busy")
+pytestmark = pytest.mark.filterwarnings("ignore:.*waiting for:RuntimeWarning")
 
 
 @pytest.fixture(scope="module")
