@@ -255,6 +255,8 @@ def _cause(error: BaseException) -> str:
         error = real
     if isinstance(error, TimeoutError | asyncio.CancelledError | ConnectionRefusedError):
         return ""
+    if isinstance(error, MemoryError | OverflowError):  # Dask took its first bytes for a length.
+        return ": something else does, such as the dashboard"
     return f": {getattr(error, 'strerror', None) or str(error) or type(error).__name__}"
 
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -258,6 +259,17 @@ def test_nobody_at_the_address(capfd, caplog):
     assert (errors, caplog.text) == (f"error: {message}\n", "")
     assert json.loads(output)["errors"][0]["message"] == message
     assert threading.active_count() <= threads
+
+
+def test_something_else_at_the_address():
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        running = pool.submit(humec.verify, humec.loads(program()), cluster=address)
+        server.settimeout(30)
+        with server.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+            with pytest.raises(humec.HumecError, match="something else does"):
+                running.result()
 
 
 @pytest.mark.parametrize(
