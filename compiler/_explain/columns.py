@@ -13,12 +13,12 @@ from .._ir.properties import Check, Define
 from .._simulate.simulator import Frame
 from .._source.diagnostic import plural
 from .._source.render import printable
-from .._traces.reading import Subject, subjects_of
+from .._traces.reading import Subject
 from .._traces.trace import Cycle
 from .blocks import Column, Group
 from .causes import Suspects
 from .display import Shown
-from .evaluation import values_of
+from .evaluation import named_by, values_of
 from .probes import Probe, Probes
 
 ABSENT = "·"
@@ -88,16 +88,8 @@ class Columns:
                 self.left_out.append(self._title(item))
         return [group for _, group in sorted(ranked, key=itemgetter(0))]
 
-    def _named_by(self, check: Check | None) -> Iterator[Define]:
-        if not (check and check.span and self._frames):
-            return
-        start, end = check.span
-        for define in self._defines.values():
-            if any(start <= use.start < end for use in define.uses):
-                # The checks that a loop or a network makes have one text, but each its own defines.
-                read = subjects_of(self._network, [define.absent, *define.leaves])
-                if read and read.keys() <= self._suspects.read.keys():
-                    yield define
+    def _named_by(self, check: Check | None) -> Iterable[Define]:
+        return named_by(self._network, check, self._suspects.read) if check and self._frames else ()
 
     def asked(self, items: Iterable[Shown]) -> Iterator[Group]:
         return map(self._asked, items)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from .._ir.components import reachable
@@ -52,6 +52,17 @@ def values_of(define: Define, frames: Iterable[Frame]) -> list[Any]:
         else to_python(shape, as_value([words[leaf] for leaf in define.leaves]))
         for words in (_words(terms, frame) for frame in frames)
     ]
+
+
+def named_by(network: Network, check: Check, read: Container[Subject]) -> Iterator[Define]:
+    """The defines in a check's own text. `read` is all that the check reads."""
+    start, end = check.span or (0, 0)
+    for define in network._defines:
+        if any(start <= use.start < end for use in define.uses):
+            # The checks that a loop or a network makes have one text, but each its own defines.
+            own = subjects_of(network, [define.absent, *define.leaves])
+            if own and all(each in read for each in own):
+                yield define
 
 
 def deciding_args(term: Term, words: Mapping[Term, int]) -> Sequence[Term]:

@@ -127,18 +127,6 @@ class Probe(NamedTuple):
         else:
             yield from (each for part in read for each in part.narrowed(leaves))
 
-    def fitted(self, cycles: Sequence[Cycle], width: int) -> Iterator[Probe]:
-        """Itself if it fits the width, or else its parts: of a long vector, those that change."""
-        parts = self.parts()
-        if not parts or all(len(self.text(cycle) or "") <= width for cycle in cycles):
-            parts = []
-        elif self.are_many(parts):
-            parts = [each for each in parts if each.changes(cycles)]
-        if not parts:
-            yield self
-        for part in parts:
-            yield from part.fitted(cycles, width)
-
     def are_many(self, parts: Sequence[Probe]) -> bool:
         return isinstance(self.type, VectorType) and len(parts) > _FEW_ITEMS
 

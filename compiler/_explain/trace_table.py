@@ -46,15 +46,11 @@ def _new_rules(frames: Sequence[Frame], boxes: Iterable[int], shown: set[int]) -
         yield from (row, row + 1)
 
 
-def clipped(text: str, limit: int) -> str:
-    return printable(text if len(text) <= limit else text[: limit - 1] + "…")
-
-
 def abridged(value: str, limit: int) -> str:
     """A long number keeps both its ends."""
     if len(value) > limit and _NUMBER.fullmatch(value):
         return f"{value[: limit // 2]}…{value[limit // 2 + 1 - limit :]}"
-    return clipped(value, limit)
+    return printable(value if len(value) <= limit else value[: limit - 1] + "…")
 
 
 def cycle_table(

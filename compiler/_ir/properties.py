@@ -168,6 +168,7 @@ class Define(NamedTuple):
     leaves: tuple[Term, ...]
     absent: Term
     uses: frozenset[Span]
+    span: Span
 
 
 CheckKind = Literal[

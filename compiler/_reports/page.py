@@ -1,72 +1,94 @@
-"""The HTML report: one file, with its style, script and data inside."""
+"""The HTML report: one file, with its style, scripts and data inside."""
 
 from __future__ import annotations
 
 import json
+import zlib
+from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
-from typing import Any
 
+from .._design.loaded import LoadedDesign
 from .._pipeline.keys import CHECKS
-from .._source.diagnostic import HumecError
 from .._source.render import printable
-from .._verify.outcome import Combination, Outcome, titled
-from .._verify.results import Result
-from .picture import picture
-from .wording import error_file, plain, remarks, status, title, trace_text
+from .._verify.outcome import Outcome, titled
+from .design_data import DesignData
+from .entries import coverage_entry, design_entry, error_entry, result_entry
+from .run_data import MAX_CHANGES, run_data
+from .sources import Json, Sources
+from .wording import error_file
 
-_PICTURE_BYTES = 3_000_000
-_SCRIPTS = ("elements.js", "layout.js", "network.js", "waveform.js", "source.js", "report.js")
+_MAX_MEGABYTES = 200
+"""Once the packed runs fill this, the rest are left out."""
+_STYLES = ("theme", "frame", "cause", "source", "waveform", "network")
+_SCRIPTS = (
+    "dom", "virtual", "store", "types", "design", "run", "terms", "origins", "address", "files",
+    "source", "blocks", "values", "cause", "rows", "waves", "waveform", "layout", "scene", "nodes",
+    "network", "search", "checks", "controls", "main",
+)  # fmt: skip
 
 
-def report_html(outcome: Outcome, stems: Sequence[str]) -> str:
+class _Packs:
+    """Compressed JSON, each in an element of its own, which the page unpacks when it needs it."""
+
+    def __init__(self) -> None:
+        self.elements: list[str] = []
+        self.size = 0
+
+    def add(self, data: object) -> int:
+        text = b64encode(zlib.compress(_as_json(data).encode(), 4)).decode()
+        number = len(self.elements)
+        self.elements.append(f'<script type="text/plain" id="pack{number}">{text}</script>')
+        self.size += len(text)
+        return number
+
+
+def report_html(outcome: Outcome, stems: Sequence[str], radix: int = 10) -> str:
     """`stems` name the files of each result's trace."""
-    results = outcome.results
-    entries = [
-        _entry(outcome.title(design), result, stem)
-        for (design, result), stem in zip(results, stems, strict=True)
-    ]
-    room = _PICTURE_BYTES
-    # Counterexamples get their pictures first, in case the space runs out.
-    for (design, result), entry in sorted(
-        zip(results, entries, strict=True), key=lambda pair: pair[0][1].verdict != "violated"
-    ):
-        if result.trace is None or room <= 0:
-            continue
-        checks = design.compilation[CHECKS]
-        check = next((each for each in checks if each.name == result.trace.check), None)
-        entry["explanation"] = trace_text(design, result.trace).partition("\n\n")[2].strip("\n")
-        entry["picture"] = picture(design.network, result.trace, check)
-        room -= len(_as_script(entry))
-    return Template(_asset("report.html")).substitute(
-        style=_asset("report.css"),
-        script="\n".join(map(_asset, _SCRIPTS)),
-        data=_as_script([*(_error_entry(*each) for each in outcome.errors), *entries]),
+    sources, packs = Sources(), _Packs()
+    groups: list[Json] = []
+    for error, combination in outcome.errors:
+        name = printable(titled(error_file(error), combination))
+        groups.append({"title": name, "entries": [error_entry(error, sources)]})
+    own: dict[LoadedDesign, Json] = {
+        design: design_entry(design, outcome.title(design), sources) | {"entries": []}
+        for design in outcome.designs
+    }
+    checks = {each: {check.name: check for check in each.compilation[CHECKS]} for each in own}
+    data = {design: DesignData(design.network, sources) for design in own if design.has_network}
+    traced = []
+    for (design, result), stem in zip(outcome.results, stems, strict=True):
+        entry = result_entry(design, result, checks[design], sources, radix)
+        own[design]["entries"].append(entry)
+        if result.trace:
+            entry["stem"] = stem
+            traced.append((design, result.trace, entry))
+    for each in outcome.coverage:
+        own[each.design]["entries"].append(coverage_entry(each, sources))
+    # Counterexamples go first, in case the space runs out.
+    for design, trace, entry in sorted(traced, key=lambda each: each[1].kind == "cover"):
+        if packs.size < _MAX_MEGABYTES * 1e6:
+            entry["run"] = packs.add(run_data(data[design], trace, checks[design][trace.check]))
+    for design, described in data.items():
+        own[design]["design"] = packs.add(described.to_json())
+    index = {
+        "groups": [*groups, *own.values()],
+        "sources": packs.add(sources.to_json()),
+        "radix": {2: "bin", 10: "dec", 16: "hex"}[radix],
+        "limits": {"changes": MAX_CHANGES, "megabytes": _MAX_MEGABYTES},
+    }
+    return Template(_asset("page.html")).substitute(
+        style="\n".join(_asset(f"{name}.css") for name in _STYLES),
+        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+        index=_as_json(index).replace("<", "\\u003c"),  # No text can then end its element.
+        packs="\n".join(packs.elements),
     )
 
 
-def _entry(file: str, result: Result, stem: str) -> dict[str, Any]:
-    return {
-        "file": printable(file),
-        "title": title(result),
-        "status": status(result),
-        "engine": result.engine,
-        "remarks": remarks(result),
-        "stem": stem if result.trace else None,
-    }
-
-
-def _error_entry(error: HumecError, combination: Combination) -> dict[str, Any]:
-    remark = plain(str(error))
-    file = printable(titled(error_file(error), combination))
-    return {"file": file, "title": "input", "status": "error", "remarks": [remark]}
-
-
-def _as_script(data: object) -> str:
-    """JSON in which no text can end the element around it."""
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+def _as_json(data: object) -> str:
+    return json.dumps(data, separators=(",", ":"))
 
 
 def _asset(name: str) -> str:
-    return files("humec._reports").joinpath(name).read_text(encoding="utf-8")
+    return files("humec._reports").joinpath("web", name).read_text(encoding="utf-8")

@@ -46,7 +46,7 @@ def save(
     stems = list(file_stems(checks))
     # The verdicts go first: a trace that cannot be written must not leave an old report in place.
     with writing(Path(folder, _REPORT)) as file:
-        file.write(report_html(outcome, stems))
+        file.write(report_html(outcome, stems, display.radix or 10))
     for (design, result), stem in zip(outcome.results, stems, strict=True):
         if trace := result.trace:
             for suffix in (".json", ".vcd"):

@@ -12,6 +12,7 @@ from .._ir.properties import CheckKind, Fairness
 from .._ir.shapes import shape_of
 from .._ir.state import all_state_wires
 from .._ir.terms import constant_values
+from .._ir.types import Type
 from .._ir.well_formed import made_well_formed
 from .._runtime.values import Shape, Value, to_python
 from .._simulate.simulator import Frame, State, as_value, stalled_streams
@@ -63,6 +64,25 @@ def other_file(source: Source, span: Span) -> str | None:
     return None if file is source.files[0] else file.name
 
 
+def free_value(type_: Type, bits: Sequence[int]) -> Value:
+    """What conditions read for the bits of a free variable."""
+    graph = Graph()
+    leaves = made_well_formed(graph, type_, list(map(graph.const, bits, type_.widths)))
+    return as_value(constant_values(leaves))
+
+
+def _held(network: Network, wire: int, moment: State) -> Value:
+    box, port, _ = network.wires[wire].source
+    results = moment.results[box]
+    return None if results is None else results[port]
+
+
+def state_at(network: Network, wire: int, moment: State) -> Value:
+    """A blocked box has its state among the results that it holds."""
+    value = _held(network, wire, moment)
+    return moment.wires[wire] if value is None else value
+
+
 class FrameNamer:
     """Turns the simulator's Frames, which go by position, into Cycles, which go by name.
 
@@ -106,7 +126,7 @@ class FrameNamer:
         held = {
             name: to_python(shapes[wire], value)
             for wire, name in self.held.items()
-            if (value := self._held(frame.after, wire)) is not None
+            if (value := _held(network, wire, frame.after)) is not None
         }
         cycle = Cycle({}, {}, {}, {}, [], [], {}, {}, state, held, self._free(frame))
         wires = zip(network.wires, shapes, frame.put, frame.take, frame.after.wires, strict=True)
@@ -139,29 +159,17 @@ class FrameNamer:
         return cycle
 
     def _free(self, frame: Frame) -> dict[str, Any]:
-        values = {}
-        for (name, type_, *_), bits in zip(self.network.frees, frame.free, strict=True):
-            graph = Graph()
-            leaves = made_well_formed(graph, type_, list(map(graph.const, bits, type_.widths)))
-            values[name] = to_python(self._free_shapes[name], as_value(constant_values(leaves)))
-        return values
-
-    def _held(self, moment: State, wire: int) -> Value:
-        box, port, _ = self.network.wires[wire].source
-        results = moment.results[box]
-        return None if results is None else results[port]
+        return {
+            name: to_python(self._free_shapes[name], free_value(type_, bits))
+            for (name, type_, *_), bits in zip(self.network.frees, frame.free, strict=True)
+        }
 
     def _state_in(self, moment: State, wires: Iterable[int]) -> dict[str, Any]:
-        """A blocked box has its state among the results that it holds."""
-        values = {}
-        for wire in wires:
-            value = self._held(moment, wire)
-            value = moment.wires[wire] if value is None else value
-            if value is not None:
-                values[self.network.wires[wire].target.name] = to_python(
-                    self.wire_shapes[wire], value
-                )
-        return values
+        return {
+            self.network.wires[wire].target.name: to_python(self.wire_shapes[wire], value)
+            for wire in wires
+            if (value := state_at(self.network, wire, moment)) is not None
+        }
 
 
 class NamedCycles(Sequence[Cycle]):

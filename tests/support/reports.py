@@ -1,9 +1,5 @@
 """Reading reports back, as other tools would."""
 
-import shutil
-from contextlib import contextmanager
-
-from playwright.sync_api import sync_playwright
 from vcd.reader import TokenKind, tokenize
 
 CHANGES = (TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_STRING)
@@ -29,18 +25,6 @@ def read_waves(path):
                 value = token.data.value
                 now[names[token.data.id_code]] = {"z": None, "0": 0, "1": 1}.get(value, value)
     return waves
-
-
-@contextmanager
-def chromium():
-    path = shutil.which("chromium")
-    assert path, "chromium is not on PATH"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", "--disable-quic"]
-        )
-        yield browser
-        browser.close()
 
 
 def copier(extra="", type_="word 2", output=""):

@@ -17,7 +17,8 @@ def defines_of(conditions: ConditionEvaluator) -> Iterator[Define]:
         value, effects = conditions.settled(*conditions.defined(name, next(iter(uses))))
         if type_ := _declarable(value.type):
             absent = conditions.graph.or_(effects.absent, effects.fault.fails)
-            yield Define(name, type_, value.leaves, absent, frozenset(uses))
+            node, _ = conditions.observed.defines[name]
+            yield Define(name, type_, value.leaves, absent, frozenset(uses), node.value.span)
 
 
 def _declarable(type_: Type) -> Type | None:

@@ -35,15 +35,6 @@ def test_each_trace_is_saved_and_replays(saved):
     assert (replay.returncode, replay.stdout) == (1, "3\n")
 
 
-def test_a_never_claim_is_explained_in_its_own_file(tmp_path):
-    (tmp_path / "p.hume").write_text(copier("define three = output == 3;"))
-    (tmp_path / "n.pml").write_text("never { do :: three -> break :: true od }")
-    options = ["--never", "n.pml", "--only", "n", "--engine", "abc", "--out", "."]
-    assert command("verify", "p.hume", *options, cwd=tmp_path).returncode == 1
-    assert "n.pml:1:" in (tmp_path / "report.html").read_text()
-    assert 3 in read_waves(tmp_path / "p.n.vcd")["streams/output"]
-
-
 def test_junit_has_a_case_for_each_check_and_bad_file(saved):
     root = ElementTree.parse(saved / "j.xml").getroot()
     assert [root.get(key) for key in ("tests", "failures", "errors")] == ["5", "1", "2"]

@@ -193,7 +193,7 @@ def test_the_terminal_shows_failures_and_counts_the_rest(boogie, command):
     assert "o0" not in out
     assert out.endswith("3 checks: 2 hold, 1 violated\n")
     assert "^^^^ <here>" in ElementTree.parse("j.xml").find(".//failure").text
-    assert "^^^^ \\u003chere>" in Path("out/report.html").read_text()
+    assert '"label":"\\u003chere>"' in Path("out/report.html").read_text()
 
 
 def test_json_has_the_place(boogie, command):

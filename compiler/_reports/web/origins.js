@@ -1,0 +1,102 @@
+// Where a value came from: the firing, ghost update, input or initial value behind it.
+
+// The leaves that one jump follows back, so that the page never seems to hang.
+const LONGEST_JUMP = 1e6;
+
+// `how` is "rule", "update", "condition", "input", "initial", "free", "stall", "box", "absent" or
+// "left out". The first three have the `roots` of the part's leaves, which are worked out in `cycle`.
+// `first` is the same value as it first appeared.
+function originOf(run, part, cycle) {
+  const { kind, owner, home, wire, place, term } = part.signal;
+  const own = (terms) => terms.slice(part.offset, part.offset + part.type.size);
+  const as = (other) => part.path.reduce(partOf, run.design.value(other, owner));
+  const before = (where) => ({ how: run.first ? "left out" : "initial", place: where, first: { part, cycle: run.first } });
+  const byRule = (limit, first) => {
+    const { owner: box, port } = wire.source;
+    const at = run.lastPresent(run.design.value("fired", box.id), limit);
+    if (at < 0) return before(wire.place);
+    const rule = run.rule(box, at);
+    const { results, place: where } = box.rules[rule - 1];
+    return { how: "rule", box, rule, place: where, cycle: at, roots: own(results[port].slice(1)), first: first(at) };
+  };
+  const worked = (how, at, roots) => ({ how, place, cycle: at, roots, first: { part, cycle } });
+  if (kind === "fired" || kind === "blocked") return { how: "box", box: home, cycle };
+  if (cycle < run.first) return before(null);
+  if (!run.has(part, cycle)) return absence(run, part, cycle);
+  switch (kind) {
+    case "take": case "peek": {
+      // A wire that was full as the cycle began gives up that value, whatever is written to it later.
+      const wasFull = cycle > run.first ? run.has(run.design.value("peek", owner), cycle - 1) : run.full.has(owner);
+      const at = run.lastPresent(as("put"), kind === "take" && wasFull ? cycle - 1 : cycle);
+      return at < 0 ? before(wire.place) : originOf(run, as("put"), at);
+    }
+    case "put": case "held":
+      if (home.kind === "stream") return { how: "input", place: home.place, cycle, first: { part, cycle } };
+      return byRule(cycle, () => ({ part, cycle }));
+    case "state": return byRule(cycle - 1, (at) => ({ part, cycle: at + 1 }));
+    case "next": return byRule(cycle, (at) => ({ part, cycle: at }));
+    case "ghost": return cycle > run.first ? worked("update", cycle - 1, own(part.signal.update)) : before(place);
+    case "past": return cycle > run.first ? worked("condition", cycle - 1, [term]) : before(place);
+    case "define": return worked("condition", cycle, own(part.signal.terms));
+    case "truth": return worked("condition", cycle, [term]);
+    case "free": return { how: "free", place };
+    default: return { how: "stall", place: home.place };
+  }
+}
+
+// If a rule fired and gave `*`, that has a cause. Otherwise the box and the wire show why.
+function absence(run, part, cycle) {
+  const { kind, home, wire, place } = part.signal;
+  if (run.isStalled(part, cycle)) return { how: "stall", place: home.place };
+  if (kind === "define" && !run.has(whole(part.signal), cycle)) {
+    return { how: "condition", place, cycle, roots: [part.signal.absent], isAbsent: true };
+  }
+  const box = home?.kind === "box" ? home : null;
+  const rule = box && kind === "put" && !run.has(whole(part.signal), cycle) && run.rule(box, cycle);
+  if (!rule || run.has(run.design.value("held", wire.id), cycle)) return { how: "absent", box, cycle, place: place ?? home?.place };
+  const { results, place: where } = box.rules[rule - 1];
+  return { how: "rule", box, rule, place: where, cycle, roots: [results[wire.source.port][0]], isAbsent: true };
+}
+
+// The signal from which a leaf is passed on in the same position, if it is.
+function carrier(evaluation, part, root, leaf) {
+  const copy = evaluation.copied(root);
+  return copy?.leaf === leaf && copy.part.type.shape === part.signal.type.shape ? copy : null;
+}
+
+// The same part, one step earlier, if its origin merely carries it along.
+function carriedFrom(run, part, origin) {
+  if (!origin.roots || origin.isAbsent || origin.how === "condition") return null;
+  const evaluation = new Evaluation(run, origin.cycle, origin.box);
+  const copy = carrier(evaluation, part, origin.roots[0], part.offset);
+  const isSame = (root, n) => carrier(evaluation, part, root, part.offset + n)?.part === copy.part;
+  return copy && origin.roots.every(isSame) ? { part: part.path.reduce(partOf, copy.part), cycle: copy.cycle } : null;
+}
+
+function lastChange(run, start) {
+  let here = start;
+  for (let work = 0; work < LONGEST_JUMP; work += 4 + here.part.type.size) {
+    const origin = originOf(run, here.part, here.cycle);
+    const earlier = carriedFrom(run, here.part, origin);
+    if (!earlier) return origin.first ?? here;
+    here = earlier;
+  }
+  return here;
+}
+
+// What an origin read. If some leaves are new, those that it carries along are left aside.
+function causesOf(run, part, origin) {
+  const evaluation = new Evaluation(run, origin.cycle, origin.box);
+  const isFresh = (root, n) => origin.how === "condition" || !carrier(evaluation, part, root, part.offset + n);
+  const fresh = origin.roots.filter(isFresh);
+  return gathered(evaluation.causes(fresh.length ? fresh : origin.roots));
+}
+
+// What the patterns and the guard of a firing tested.
+function testedBy(run, box, cycle) {
+  const { tested, guard } = box.rules[run.rule(box, cycle) - 1];
+  const compared = tested.flatMap((leaves, port) =>
+    leaves.map((leaf) => ({ part: run.design.atInput(box.inputs[port]), leaf, cycle })),
+  );
+  return gathered([...compared, ...new Evaluation(run, cycle, box).causes(guard)]);
+}
