@@ -29,6 +29,7 @@ system-packages:
 
 soak: .venv/installed-for-tests
 	@tools/install-system-packages spin=spin gcc=build-essential boogie=boogie
+	$(BIN)/pytest -q -m soak
 	PYTHONPATH=tests $(BIN)/python -m trust.soak
 
 lint: .venv/installed-for-tests links

@@ -2,11 +2,14 @@ import gc
 import os
 import shlex
 import shutil
+import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
 
+from humec._hooks import registry
 from support.tools import assert_nothing_left
 
 # As `main` sets it. Otherwise a file's speed depends on whether a test has called that yet.
@@ -14,8 +17,18 @@ gc.set_threshold(200_000, 50, 100)
 
 WITH_TCC = [
     Path(__file__).parent / name
-    for name in ("compiler", "end_to_end", "backends/c", "plugins/random")
+    for name in ("compiler", "end_to_end", "docs", "backends/c", "plugins/random")
 ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def installed_plugins():
+    """Look for them once for each `sys.path`, and not in each of thousands of loads."""
+    find = registry.entry_points
+    found = cache(lambda group, _: find(group=group))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(registry, "entry_points", lambda group: found(group, tuple(sys.path)))
+        yield
 
 
 @pytest.fixture(scope="session")

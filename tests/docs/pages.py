@@ -1,6 +1,7 @@
 """Reading the manual: its pages, and their code blocks, links and headings."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -27,6 +28,7 @@ def name_of(page):
     return page.relative_to(ROOT).as_posix()
 
 
+@cache
 def _tokens(page):
     return MarkdownIt("commonmark").enable("table").parse(page.read_text("utf-8"))
 

@@ -40,7 +40,7 @@ class Reader:
 
     def __init__(self, scratch):
         self.folder = scratch / "work"
-        for name in ("examples", "plugins"):
+        for name in ("examples", "plugins/humec-verilog"):
             leftovers = shutil.ignore_patterns("__pycache__", "build", "*.egg-info")
             shutil.copytree(ROOT / name, self.folder / name, ignore=leftovers)
         self._directory = self.folder
@@ -53,6 +53,9 @@ class Reader:
             "TMPDIR": str(scratch),  # Icarus hands it to a shell, so it must be plain.
             "NO_COLOR": "1",
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+            # The one plugin of `humec[testing]`. Ours take a second to load.
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "PYTEST_PLUGINS": "syrupy",
         }
         self.transcript = ""
 

@@ -153,10 +153,18 @@ def test_arbiter_serves_everyone_at_any_size(clients):
     assert grants == [2**client for client in range(clients)] * 2
 
 
-@pytest.mark.parametrize("name", CORRECT)
-def test_has_no_warnings_and_verifies_with_nothing_on_the_path(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "defines"),
+    [
+        *((name, {"BITS": 2, "TICKS": 2} if name == "uart" else {}) for name in CORRECT),
+        pytest.param("uart", {}, marks=pytest.mark.soak),
+    ],
+)
+def test_has_no_warnings_and_verifies_with_nothing_on_the_path(
+    name, defines, tmp_path, monkeypatch
+):
     monkeypatch.setenv("PATH", str(tmp_path))
-    design = humec.loads(source(name))
+    design = humec.loads(source(name), defines=defines)
     assert not design.warnings
     results = humec.verify(design)
     assert results

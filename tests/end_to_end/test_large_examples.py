@@ -6,7 +6,7 @@ import pytest
 
 import humec
 from support.paths import ROOT
-from support.running import command
+from support.running import forked_command
 
 FOLDER = ROOT / "examples"
 SMALL = {"cpu": {"W": 2, "RB": 1}, "german": {"N": 2}, "crossbar": {"N": 1, "M": 2}}
@@ -35,11 +35,20 @@ def failures(design, **options):
     return [each for each in results if each.verdict != "holds" or each.vacuous]
 
 
-@pytest.mark.parametrize("name", SMALL)
-def test_its_bench_verifies(name):
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("cpu", {"engine": "induction"}),
+        ("german", {}),
+        ("crossbar", {"only": ["deadlock", "routed1", "routed2", "flow.was_sent"]}),
+        pytest.param("cpu", {}, marks=pytest.mark.soak),
+        pytest.param("crossbar", {}, marks=pytest.mark.soak),
+    ],
+)
+def test_its_bench_verifies(name, options):
     design = humec.load(FOLDER / name / "bench.hume", defines=SMALL[name])
     assert design.lint() == []
-    assert failures(design) == []
+    assert failures(design, **options) == []
 
 
 @pytest.mark.parametrize(("name", "check", "right", "wrong"), BUGS)
@@ -49,21 +58,24 @@ def test_a_planted_bug_is_found(name, check, right, wrong, tmp_path):
     text = design.read_text()
     assert text.count(right) == 1
     design.write_text(text.replace(right, wrong))
-    [result] = humec.verify(humec.load(tmp_path / "bench.hume"), only=check)
+    engine = "induction" if name == "cpu" else "auto"  # The quickest for wide words.
+    [result] = humec.verify(humec.load(tmp_path / "bench.hume"), only=check, engine=engine)
     assert result.verdict == "violated", result.reason
 
 
 @pytest.mark.parametrize("defines", [[], ["-D", "W=32", "-D", "RB=5"]])
 def test_the_cpu_runs_its_program(defines):
-    done = command("run", FOLDER / "cpu" / "program.hume", "--cycles", 50, *defines)
+    done = forked_command("run", FOLDER / "cpu" / "program.hume", "--cycles", 50, *defines)
     assert done.stdout.split() == ["5", "9", "12", "14", "15"], done.stderr
 
 
+@pytest.mark.soak
 def test_three_caches_stay_coherent():
     design = humec.load(FOLDER / "german" / "bench.hume", defines={"N": 3})
     assert failures(design, only=["swmr", "data_ok"]) == []
 
 
+@pytest.mark.soak
 def test_a_larger_crossbar_routes():
     design = humec.load(FOLDER / "crossbar" / "bench.hume", defines={"N": 3, "M": 3, "DEPTH": 2})
     assert failures(design, only=["routed1", "routed3", "xbar.queue2.in_order"]) == []

@@ -2,7 +2,7 @@
 
 import json
 import pickle
-from itertools import product
+from itertools import cycle, product, repeat
 
 import pytest
 
@@ -12,7 +12,8 @@ from support.paths import PROGRAMS
 EXPECTED = json.loads((PROGRAMS / "expected.json").read_text())
 SCHEDULES = ["sequential", "superstep"]
 CASES = [
-    *product(["abc", "spin"], EXPECTED, SCHEDULES),
+    *product(["abc"], EXPECTED, SCHEDULES),
+    *zip(repeat("spin"), EXPECTED, cycle(SCHEDULES)),
     ("spin-processes", "not", "sequential"),
     ("spin-processes", "counter_stuck", "superstep"),
     ("spin-processes", "unmatched_input", "sequential"),

@@ -1,9 +1,13 @@
 """Running programs as a user would."""
 
+import os
 import subprocess
 import sys
+import warnings
+from tempfile import TemporaryFile
 
 import humec
+from humec._cli.main import main
 
 
 def command(*arguments, **options):
@@ -14,6 +18,40 @@ def command(*arguments, **options):
         timeout=300,
         **options,
     )
+
+
+def forked_command(*arguments, cwd=".", input=""):
+    """As `command`, but in a fork of this process, which saves the time of starting Python."""
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        os.pwrite(stdin.fileno(), input.encode(), 0)
+        if not (child := os.fork()):
+            _run_and_exit([*map(str, arguments)], cwd, (stdin, stdout, stderr))
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        stdout.seek(0)
+        stderr.seek(0)
+        texts = stdout.read().decode(), stderr.read().decode()
+    return subprocess.CompletedProcess(arguments, code, *texts)
+
+
+def _run_and_exit(arguments, folder, files):
+    code = 70
+    try:
+        os.chdir(folder)
+        warnings.resetwarnings()
+        for number, file in enumerate(files):
+            os.dup2(file.fileno(), number)
+        sys.stdin, sys.stdout, sys.stderr = (
+            os.fdopen(number, mode, encoding="utf-8", closefd=False)
+            for number, mode in enumerate("rww")
+        )
+        try:
+            code = main(arguments)
+        except SystemExit as stop:
+            code = stop.code
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(code)
 
 
 def simulate(text, inputs=None, cycles=100, **options):

@@ -18,16 +18,20 @@ def fake_tool(folder, name, python):
 
 
 def processes_in(folder):
-    """The live processes, by id, that work in this folder or name it; with their commands."""
-    found = {}
-    for process in Path("/proc").glob("[0-9]*"):
+    """The live processes, by id, that work in this folder or name it; with their commands.
+
+    It runs after every test, so it avoids pathlib.
+    """
+    found, prefix = {}, str(folder)
+    for process in filter(str.isdigit, os.listdir("/proc")):
         try:
-            command = (process / "cmdline").read_bytes().decode(errors="replace").split("\0")
-            places = [os.readlink(process / "cwd"), *command]
+            directory = os.readlink(f"/proc/{process}/cwd")
+            with open(f"/proc/{process}/cmdline", "rb", buffering=0) as file:
+                command = file.read().decode(errors="replace").split("\0")
         except OSError:
             continue
-        if any(place.startswith(str(folder)) for place in places):
-            found[int(process.name)] = command[0]
+        if any(place.startswith(prefix) for place in (directory, *command)):
+            found[int(process)] = command[0]
     return found
 
 

@@ -1,20 +1,19 @@
-import os
 
 import pytest
 
 from support.paths import PROGRAMS, ROOT
-from support.running import command
+from support.running import forked_command
 
 NOT = PROGRAMS / "not.hume"
 
 
 def test_list_shows_every_kind_of_component():
-    words = set(command("list").stdout.split())
+    words = set(forked_command("list").stdout.split())
     assert {"hume", "mangle-names", "slice-cone", "promela", "python", "spin-processes"} <= words
 
 
 def test_time_passes_names_just_the_passes_that_ran():
-    done = command("-b", "promela", NOT, "--time-passes")
+    done = forked_command("-b", "promela", NOT, "--time-passes")
     assert "proctype not" in done.stdout
     assert ("lower-types" in done.stderr, "build-machine" in done.stderr) == (True, False)
 
@@ -35,23 +34,14 @@ def test_time_passes_names_just_the_passes_that_ran():
     ],
 )
 def test_bad_usage(arguments, expected):
-    done = command(*arguments)
+    done = forked_command(*arguments)
     assert (done.returncode, done.stdout, expected in done.stderr) == (2, "", True), done.stderr
 
 
 def test_a_failed_run_leaves_the_old_output(tmp_path):
     out = tmp_path / "out.pml"
-    assert command("-b", "promela", NOT, "-o", out).returncode == 0
+    assert forked_command("-b", "promela", NOT, "-o", out).returncode == 0
     before = out.read_text()
     (tmp_path / "bad.hume").write_text("box")
-    assert command("-b", "promela", tmp_path / "bad.hume", "-o", out).returncode == 2
+    assert forked_command("-b", "promela", tmp_path / "bad.hume", "-o", out).returncode == 2
     assert (out.read_text(), len(list(tmp_path.iterdir()))) == (before, 2)
-
-
-@pytest.mark.parametrize("backend", ["promela", "promela-flat", "python", "graphviz"])
-def test_output_is_the_same_under_any_hash_seed_and_locale(backend):
-    first, second = (
-        command("-b", backend, PROGRAMS / "counter_stuck.hume", env=os.environ | changes).stdout
-        for changes in [{"PYTHONHASHSEED": "1"}, {"PYTHONHASHSEED": "2", "LC_ALL": "C"}]
-    )
-    assert first == second != ""

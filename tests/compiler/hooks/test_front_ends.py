@@ -8,7 +8,7 @@ import humec
 from humec.hooks import Answer, Engine, hookimpl
 from humec.ir import BOOL, NetworkBuilder
 from support.paths import PROGRAMS
-from support.running import command
+from support.running import forked_command
 
 PLUGIN = """
 from dataclasses import replace
@@ -63,7 +63,7 @@ def run(tmp_path):
     def run(*arguments, plugin=PLUGIN, **options):
         (tmp_path / "one.add").write_text("1")
         (tmp_path / "add.py").write_text(plugin)
-        return command(*arguments, "one.add", "--plugin", "add.py", cwd=tmp_path, **options)
+        return forked_command(*arguments, "one.add", "--plugin", "add.py", cwd=tmp_path, **options)
 
     return run
 

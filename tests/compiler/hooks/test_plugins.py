@@ -8,7 +8,7 @@ import pytest
 
 import humec
 from support.paths import PROGRAMS
-from support.running import command
+from support.running import command, forked_command
 
 NOT = PROGRAMS / "not.hume"
 HEADER = "from humec.hooks import *\n"
@@ -58,9 +58,11 @@ def plugin(tmp_path):
 
 
 def test_a_back_end_with_a_pass_and_options(plugin):
-    done = command("-b", "tally", NOT, "--plugin", plugin(GOOD), "-O", "loud=true", "-Otimes=2")
+    done = forked_command(
+        "-b", "tally", NOT, "--plugin", plugin(GOOD), "-O", "loud=true", "-Otimes=2"
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, "1 box!1 box!", "chatter\n")
-    assert "-O loud=false: shout" in command("--plugin", plugin(GOOD), "list").stdout
+    assert "-O loud=false: shout" in forked_command("--plugin", plugin(GOOD), "list").stdout
     design = pickle.loads(pickle.dumps(humec.load(NOT, plugins=[plugin(GOOD)])))
     assert design.emit("tally", loud=True) == "1 box!"
 
@@ -74,7 +76,7 @@ def test_a_back_end_with_a_pass_and_options(plugin):
     ],
 )
 def test_a_refusal_or_a_bad_option_is_exit_2(option, expected, plugin):
-    done = command("-b", "tally", NOT, "--plugin", plugin(GOOD), "-O", option)
+    done = forked_command("-b", "tally", NOT, "--plugin", plugin(GOOD), "-O", option)
     assert (done.returncode, expected in done.stderr) == (2, True), done.stderr
 
 
@@ -122,7 +124,7 @@ BROKEN = {
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_plugin_is_named_and_the_rest_works(name, plugin):
     text, expected = BROKEN[name]
-    done = command("-b", "promela", NOT, "--plugin", plugin(text, "broken.py"))
+    done = forked_command("-b", "promela", NOT, "--plugin", plugin(text, "broken.py"))
     assert (done.returncode, "proctype not" in done.stdout) == (0, True), done.stderr
     assert done.stderr.count("warning: the plugin") == 1
     assert "broken.py`" in done.stderr and expected in done.stderr
@@ -140,14 +142,14 @@ def test_a_broken_plugin_is_named_and_the_rest_works(name, plugin):
 )
 def test_a_crash_at_work_names_the_plugin_and_spares_the_output(old, new, expected, plugin):
     out = plugin("", "out.txt")
-    done = command("-b", "tally", NOT, "-o", out, "--plugin", plugin(GOOD.replace(old, new)))
+    done = forked_command("-b", "tally", NOT, "-o", out, "--plugin", plugin(GOOD.replace(old, new)))
     assert (done.returncode, out.read_text()) == (4, HEADER)
     assert "extra.py`" in done.stderr and expected in done.stderr
 
 
 def test_an_engine_that_crashes_proves_nothing(plugin):
     path = plugin(GOOD.replace('return Answer("found"', 'return 1 / 0, ("found"'))
-    done = command("verify", NOT, "--engine", "guess", "--json", "--plugin", path)
+    done = forked_command("verify", NOT, "--engine", "guess", "--json", "--plugin", path)
     (result,) = json.loads(done.stdout)["results"]
     assert (done.returncode, result["verdict"], "extra.py" in result["reason"]) == (
         4,

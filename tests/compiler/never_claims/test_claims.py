@@ -8,7 +8,7 @@ import pytest
 import humec
 from humec._traces.claim_match import Matcher
 from support.engines import ENGINES
-from support.running import command
+from support.running import forked_command
 
 COUNTER = """
 box clock in (n :: word 4) out (m :: word 4, value :: word 4)
@@ -230,7 +230,7 @@ def test_a_trace_points_into_the_claim_and_replays_without_its_file(tmp_path):
     finite.write_text("never {\n  do\n  :: assert(early)\n  od\n}\n")
     endless.write_text("never {\n  do :: skip :: break od;\naccept: do :: late od\n}\n")
     claims = ["--never", finite, "--never", endless]
-    done = command("verify", program, *claims, "--engine", "abc", "--json")
+    done = forked_command("verify", program, *claims, "--engine", "abc", "--json")
     assert done.returncode == 1
     names = [each["name"] for each in json.loads(done.stdout)["results"]]
     assert names[-2:] == ["soon", "ever"]
@@ -238,10 +238,12 @@ def test_a_trace_points_into_the_claim_and_replays_without_its_file(tmp_path):
     finite.unlink()
     endless.unlink()
     for name, place in (("soon", "soon.pml:3:6"), ("ever", "ever.pml:3:1")):
-        replayed = command("run", program, "--replay", tmp_path / "report.json", "--only", name)
+        replayed = forked_command(
+            "run", program, "--replay", tmp_path / "report.json", "--only", name
+        )
         assert replayed.returncode == 1
         assert place in replayed.stderr
         assert "clock.value" in replayed.stderr
-    missing = command("verify", program, *claims)
+    missing = forked_command("verify", program, *claims)
     assert missing.returncode == 2
     assert "soon.pml" in missing.stderr

@@ -8,7 +8,9 @@ from humec.testing import corpus, random_program, sample_run
 pytest_plugins = ["pytester"]
 
 
-def test_the_documented_test(pytester, pytestconfig):
+def test_the_documented_test(pytester, pytestconfig, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_PLUGINS", "syrupy")
     page = (pytestconfig.rootpath / "docs/guide/testing.md").read_text()
     binary = "def test_bytes(hume_random_design, hume_golden):\n"
     binary += "    hume_golden(hume_random_design, 'aiger')\n"

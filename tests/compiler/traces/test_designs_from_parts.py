@@ -8,7 +8,7 @@ import pytest
 import humec
 from humec._reports.wording import trace_text
 from support.reports import CORE, bench, column, copier, read_waves
-from support.running import command
+from support.running import forked_command
 
 COUNTER = """
 box counter in (tick :: bool) out (shown :: word 4) state (n :: word 4 initially 1)
@@ -93,7 +93,7 @@ def test_a_wide_word_is_given_whole(tmp_path):
     assert "".join(column(shown, "output")) == hex(number)
     (tmp_path / "p.hume").write_text(text)
     (tmp_path / "t.json").write_text(json.dumps(trace.to_json()))
-    done = command("run", "p.hume", "--replay", "t.json", "--vcd", "w.vcd", cwd=tmp_path)
+    done = forked_command("run", "p.hume", "--replay", "t.json", "--vcd", "w.vcd", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, f"{number}\n")
     assert read_waves(tmp_path / "w.vcd")["streams/output"] == [number]
 
@@ -142,10 +142,10 @@ def files(tmp_path):
 
 def test_saved_traces_of_several_files_replay_and_have_scopes_and_fields(files):
     options = "--engine", "abc", "--only", "t.core.few", "--out", "out", "--junit", "j.xml"
-    assert command("verify", "p.hume", *options, cwd=files).returncode == 1
+    assert forked_command("verify", "p.hume", *options, cwd=files).returncode == 1
     assert "parts/core.inc:11:13" in ElementTree.parse(files / "j.xml").findtext(".//failure")
     options = "--replay", "out/p.t_core_few.json", "--trace", "--vcd", "w.vcd"
-    done = command("run", "p.hume", *options, cwd=files)
+    done = forked_command("run", "p.hume", *options, cwd=files)
     assert (done.returncode, done.stderr.count("  t.core.exec.count = ")) == (1, 3)
     assert "count'" not in done.stderr
     waves = read_waves(files / "w.vcd")
@@ -161,8 +161,10 @@ def test_saved_traces_of_several_files_replay_and_have_scopes_and_fields(files):
 
 def test_a_trace_remembers_top(files):
     options = "--top", "Core", "--engine", "abc", "--only", "top.few", "--json"
-    (files / "t.json").write_text(command("verify", "parts/core.inc", *options, cwd=files).stdout)
-    done = command("run", "parts/core.inc", "--replay", "t.json", cwd=files)
+    (files / "t.json").write_text(
+        forked_command("verify", "parts/core.inc", *options, cwd=files).stdout
+    )
+    done = forked_command("run", "parts/core.inc", "--replay", "t.json", cwd=files)
     assert "`top.few` is violated in this replay" in done.stderr
 
 
@@ -174,7 +176,9 @@ def test_places_in_an_imported_file_name_it(tmp_path):
     invariant empty: x > 3 implies y == 0; };""")
     (tmp_path / "p.hume").write_text("""import "lib.hume"; instantiate N as t;
     stream input from "std_in"; stream output to "std_out"; wire t (input) (output);""")
-    done = command("verify", "p.hume", "--engine", "abc", "--coverage", "--json", cwd=tmp_path)
+    done = forked_command(
+        "verify", "p.hume", "--engine", "abc", "--coverage", "--json", cwd=tmp_path
+    )
     report = json.loads(done.stdout)
     results = {each["name"]: each for each in report["results"]}
     error = results["runtime"]["trace"]["error"]
@@ -194,7 +198,7 @@ def test_places_in_an_imported_file_name_it(tmp_path):
     ],
 )
 def test_no_report_overwrites_an_imported_file(files, arguments):
-    done = command(*arguments, "parts/core.inc", cwd=files, input="")
+    done = forked_command(*arguments, "parts/core.inc", cwd=files, input="")
     assert done.returncode == 2
     assert "would overwrite the source, parts/core.inc" in done.stderr
     assert (files / "parts/core.inc").read_text() == CORE
@@ -202,7 +206,7 @@ def test_no_report_overwrites_an_imported_file(files, arguments):
 
 def test_coverage_of_a_program_with_no_box(tmp_path):
     (tmp_path / "p.hume").write_text("expression 1 + 2;")
-    done = command("verify", "p.hume", "--engine", "abc", "--coverage", cwd=tmp_path)
+    done = forked_command("verify", "p.hume", "--engine", "abc", "--coverage", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
     assert "0 of 0 rules can fire" in done.stdout
 

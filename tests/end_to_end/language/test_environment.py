@@ -7,7 +7,7 @@ import pytest
 import humec
 from humec.hooks import Backend, hookimpl
 from support.engines import ENGINES
-from support.running import command, complaint, one_box, simulate, verdicts
+from support.running import complaint, forked_command, one_box, simulate, verdicts
 
 ECHO = one_box("word 2", "word 2", "x -> x")
 TWO = """
@@ -151,12 +151,12 @@ def test_a_watched_value_may_be_absent():
 
 def test_a_saved_trace_keeps_the_free_values(write):
     program = write(ECHO + WORLD)
-    report = json.loads(command("verify", program, "--only", "not_two", "--json").stdout)
+    report = json.loads(forked_command("verify", program, "--only", "not_two", "--json").stdout)
     cycles = report["results"][0]["trace"]["cycles"]
     assert [each["free"] for each in cycles] == [{"d": "C", "k": 2}, {"d": ["B", 1], "k": 2}]
 
     def replay():
-        return command("run", program, "--replay", write(json.dumps(report), "r.json"))
+        return forked_command("run", program, "--replay", write(json.dumps(report), "r.json"))
 
     assert "`not_two` is violated" in replay().stderr
     cycles[0]["free"]["k"] = 3

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.parts import expected_output, write_design
-from support.running import command
+from support.running import command, forked_command
 from support.surface import surface
 
 RELEASES = sorted(Path(__file__).with_name("fixtures").iterdir())
@@ -25,7 +25,7 @@ def test_golden_files(release):
 
 
 def test_harpo_programs(release):
-    done = command("verify", "--json", *sorted(release.glob("harpo/*.harpo")))
+    done = forked_command("verify", "--json", *sorted(release.glob("harpo/*.harpo")))
     report = json.loads(done.stdout)
     assert report["results"] and not report["errors"]
     others = {
@@ -35,7 +35,7 @@ def test_harpo_programs(release):
 
 
 def replay(release, path, result, *flags):
-    done = command("run", result["file"], "--replay", path, *flags, cwd=release)
+    done = forked_command("run", result["file"], "--replay", path, *flags, cwd=release)
     outcome = "reached" if result["kind"] == "cover" else "violated"
     assert f"`{result['name']}` is {outcome} in this replay" in done.stderr, done.stderr
     assert done.returncode == (outcome == "violated")

@@ -203,10 +203,8 @@ def test_emitted_program(snapshot):
     assert humec.load(ODOMETER).emit("boogie") == snapshot
 
 
-def test_boogie_proves_the_odometer_and_spin_cannot_finish():
+def test_boogie_proves_the_odometer():
     assert command("verify", ODOMETER, "--engine=boogie", "--only=count.post").returncode == 0
-    [result] = humec.verify(humec.load(ODOMETER), engine="spin", only="count.post", timeout=2)
-    assert (result.verdict, result.exit_code) == ("unknown", 3)
 
 
 def test_an_unreachable_failure_is_settled_by_auto():

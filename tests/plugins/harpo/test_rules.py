@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import humec
+from humec.plugins.boogie import prover
 
 CHOICE = re.compile("«(.*?)¦(.*?)»")
 DECLARED = re.compile(r"(?:\(class|\(interface|\bobj|\bconst) (\w+)")
@@ -51,8 +52,24 @@ def test_kept(topic):
     assert [(each.name, each.reason) for each in results if each.exit_code or each._warnings] == []
 
 
+@pytest.fixture
+def no_smoke_tests(monkeypatch):
+    """Take them to fail, as `test_kept` shows that they do. Each is a query of its own."""
+    failing, asserting = prover._failing, prover._asserting
+
+    def without(theory, smoke_tests, budget):
+        def rest(procedure, is_kept):
+            return asserting(procedure, lambda n: n not in smoke_tests and is_kept(n))
+
+        monkeypatch.setattr(prover, "_asserting", rest)
+        found, unfinished = failing(theory, smoke_tests, budget)
+        return found | smoke_tests, unfinished
+
+    monkeypatch.setattr(prover, "_failing", without)
+
+
 @pytest.mark.parametrize("topic", TOPICS)
-def test_broken(topic):
+def test_broken(topic, no_smoke_tests):
     lines, titles = joined(topic, r"\2")
     marked = [index for index, line in enumerate(lines) if "//! " in line]
     failed = [each.to_json() for each in verify(lines) if each.verdict == "violated"]

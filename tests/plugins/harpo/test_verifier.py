@@ -95,11 +95,16 @@ def test_example_verifies(name):
     assert {each.exit_code for each in verify((EXAMPLES / name).read_text())} == {0}
 
 
-@pytest.mark.parametrize(("name", "right", "wrong", "words"), BUGS)
-def test_planted_bug_is_found(name, right, wrong, words):
+@pytest.mark.parametrize("name", dict.fromkeys(name for name, *_ in BUGS))
+def test_planted_bugs_are_found(name):
+    """All at once, as one failure hides no other."""
     text = (EXAMPLES / f"{name}.harpo").read_text()
-    assert right in text
-    assert words in "\n".join(failures(text.replace(right, wrong)))
+    bugs = [bug for example, *bug in BUGS if example == name]
+    for right, wrong, _ in bugs:
+        assert right in text
+        text = text.replace(right, wrong)
+    found = "\n".join(failures(text))
+    assert [words for *_, words in bugs if words not in found] == []
 
 
 def test_nothing_holds_by_an_invariant_that_another_thread_breaks(command):

@@ -132,6 +132,7 @@ def test_without_a_solver_auto_goes_on(monkeypatch):
     assert humec.verify(humec.loads(text), only="same")[0].verdict == "violated"
 
 
+@pytest.mark.soak
 def test_the_cpu_is_proved_at_32_bits():
     design = humec.load(ROOT / "examples/cpu/bench.hume", defines={"W": "32"})
     [result] = humec.verify(design, engine="induction", only="value_ok", timeout=120)
