@@ -1,4 +1,3 @@
-
 import pytest
 
 from support.paths import PROGRAMS, ROOT
