@@ -17,6 +17,7 @@ from .._source.render import printable
 from .._source.source import Source, Span
 from .._syntax import nodes
 from .._verify.coverage import Coverage
+from .._verify.fair_rules import ABOUT_INFINITE_RUNS
 from .._verify.results import Result
 from .sources import Json, Sources, about
 from .wording import status, title
@@ -67,7 +68,9 @@ def result_entry(
         found += remarks_on(design.network, trace, check, deadlock, radix)
         at_fault = culprits(trace, deadlock)
     fairness: str | None = trace.fairness if trace else result.fairness
-    facts = [("fairness", fairness or "not needed")] if design.has_network else []
+    if not fairness and design.has_network and check.kind not in ABOUT_INFINITE_RUNS:
+        fairness = "not needed"
+    facts = [("fairness", fairness)] if fairness else []
     facts.append(("engine", f"{result.engine}, {result.seconds:.1f} s"))
     facts += [("states", f"{result.states:,}")] if result.states else []
     facts += [("", "shortest run")] * result.shortest + [("", "cached")] * result.cached

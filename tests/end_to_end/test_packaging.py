@@ -45,6 +45,9 @@ def test_a_wheel_built_from_git_works_on_its_own(tmp_path):
     )
     assert "int main(" in run(site / "bin" / "humec", "-b", "c", counter, **options)
     assert "proctype clock" in run(site / "bin" / "humec", "-b", "promela", counter, **options)
+    saving = ["--only=deadlock", "--engine=abc", "--out=."]
+    run(site / "bin" / "humec", "verify", counter, *saving, **options)
+    assert "function layOut" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def dependencies():

@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import subprocess
-from base64 import b64decode
 from contextlib import contextmanager, suppress
 from itertools import count
 
@@ -115,11 +114,6 @@ class FirefoxTab:
     def press(self, *keys):
         moves = ("keyDown", "keyUp")
         self._act("key", [{"type": t, "value": KEYS.get(k, k)} for k in keys for t in moves])
-
-    def screenshot(self):
-        return b64decode(
-            self._call("browsingContext.captureScreenshot", context=self._context)["data"]
-        )
 
 
 @contextmanager

@@ -44,9 +44,9 @@ function drawBlocks(blocks = []) {
 // Each row is a name, and a text for each cycle.
 function drawInduction(rows) {
   const cycles = range(0, rows[0][1].length);
-  const inRadix = (text) => (/^(\d+|0x[\da-f]+|0b[01]+)$/.test(text) ? spellNumber(BigInt(text)) : text);
+  const inRadix = (text) => (/^(-?\d+|0x[\da-f]+|0b[01]+)$/.test(text) ? spellNumber(BigInt(text)) : text);
   const title = (n) => (n ? `n + ${n}` : "n") + (n === cycles.at(-1) ? " (fails)" : "");
-  const row = ([name, cells]) => html("tr", {}, html("th", { scope: "row" }, name), cells.map((cell) => html("td", {}, inRadix(cell))));
+  const row = ([name, cells]) => html("tr", {}, html("th", { scope: "row" }, breakable(name)), cells.map((cell) => html("td", { class: inRadix(cell).length > 12 && "long" }, inRadix(cell))));
   return [
     heading("Counterexample to induction"),
     html("p", {}, "Induction fails from this state, which may be unreachable. If no run gets there, add an invariant that says why."),

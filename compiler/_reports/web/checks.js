@@ -2,7 +2,6 @@
 
 const STATUSES = ["error", "violated", "vacuous", "unknown", "holds"];
 const badge = ({ status }) => html("span", { class: `badge ${status}` }, status);
-const breakable = (name) => name.split(/(?<=[:/.])/).map((piece) => [piece, html("wbr")]);
 
 function listChecks() {
   const totals = STATUSES.map((status) => [ENTRIES.filter((entry) => entry.status === status).length, status]);
@@ -22,6 +21,7 @@ function firstEntry() {
 }
 
 function showChecks(isShown) {
+  if (!isShown && document.body.classList.contains("choosing")) byId("menu").focus();
   document.body.classList.toggle("choosing", isShown);
   byId("menu").setAttribute("aria-expanded", isShown);
   if (isShown) view.entry?.button.focus();

@@ -51,6 +51,7 @@ function fill(element, attributes, children) {
 const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const breakable = (name) => name.split(/(?<=[:/.])/).map((piece) => [piece, html("wbr")]);
 const classes = (...names) => names.filter(Boolean).join(" ");
 
 // Replaces the children. If one had the focus, it passes to the new one with the same `data-key`.

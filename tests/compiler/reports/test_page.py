@@ -289,6 +289,21 @@ def test_every_cycle_can_be_reached(show, many):
     assert abs(press(page) - 201) <= 1
 
 
+def test_dragging_pans_and_selects_nothing(show, many):
+    page = show(many, "check=agrees&cycle=200&zoom=50&show=value:mirror.o")
+    ruler = page.locator("#ruler svg").bounding_box()
+    before = page.text_content("#ruler text")
+    page.mouse.move(ruler["x"] + 20, ruler["y"] + 60)
+    page.mouse.down()
+    page.mouse.move(ruler["x"] + 220, ruler["y"] + 60)
+    page.mouse.up()
+    assert int(page.text_content("#ruler text")) == int(before) - 4
+    assert (press(page), page.inner_text("#subject")) == (200, "")
+    page.click(".row:has(.remove) .label")
+    page.keyboard.press("Delete")
+    assert "show=" not in page.url
+
+
 def test_a_loop_goes_round(show, many):
     page = show(many, "check=round")
     assert press(page, "ArrowRight") == 6
@@ -376,6 +391,7 @@ def test_a_narrow_window_keeps_the_trace_and_the_steps_in_view(show, fifo):
     page.click("#menu")
     page.click('#checks button:has-text("fills")')
     expect(page.locator("#title")).to_contain_text("fills")
+    assert page.locator("#menu:focus").count() == 1
     page.mouse.wheel(0, 5000)
     assert all(is_in_view(page, each) for each in ("#next", "figcaption", "#ruler", ".row .wave"))
     assert page.evaluate("document.documentElement.scrollWidth") == 640
