@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Sequence
@@ -69,7 +70,8 @@ def _radix(text: str) -> int:
 
 def _names(text: str) -> list[str]:
     """A property may say `regs @ 3`, and no name has a space or a comma."""
-    if not (names := [each for each in "".join(text.split()).split(",") if each]):
+    text = re.sub(r"(?<=[@.(]) | (?=[@.()])", "", " ".join(text.split()))
+    if not (names := text.replace(",", " ").split()):
         raise ArgumentTypeError("expected a name")
     return names
 

@@ -107,32 +107,38 @@ class Columns:
             parts = sorted(parts, key=lambda part: not part.has_any(deciding))[:most]
         if sum(part.shape.size for part in parts) < item.shape.size:
             self.in_part[" = ".join(item.titles)] = self._cell(item, self._cycles[-1])
-        group = self._take([part for part in parts if part.titles[-1] not in self._titles])
+        parts = [part for part in parts if part.titles[-1] not in self._titles]
+        is_long = parts[1:] and self._group(parts).width > _MAX_RECORD
+        group = self._take(parts, item.titles[0] if is_long and not item.titles[1:] else "")
         self._titles.add(item.titles[-1])
         return group
 
     def first_input(self) -> Iterator[Group]:
         """A record's many fields must not push what the check reads aside."""
-        for stream in [each for each in self._network.streams if each.is_input][:1]:
-            probe = self._probes.of(Subject("put", stream.wire), with_ports=True)
+        wires = [each.wire for each in self._network.streams if each.is_input]
+        for wire in (self._inputs()[0] or wires)[:1]:
+            probe = self._probes.of(Subject("put", wire), with_ports=True)
             if self._column(probe).width <= _MAX_CELL:
                 yield self._take([probe])
 
     def context(self) -> Iterator[Group]:
-        """The inputs, the boxes at fault, the messages that led to the failure, and their boxes."""
+        """What led to the failure, with the likeliest causes first."""
         network, suspects, probes = self._network, self._suspects, self._probes
-        inputs = (Subject("put", each.wire) for each in network.streams if each.is_input)
-        yield from self._within(each for each in map(probes.of, inputs) if self._is_used(each))
+        near, far = suspects.nearest, suspects.further
+        if not suspects.at_fault:
+            yield from self._within(e for e in self._insides(near) if isinstance(e, Subject))
+        feeding, others = ([probes.of(Subject("put", n)) for n in each] for each in self._inputs())
+        yield from self._within(feeding)
         for box in suspects.at_fault:
             yield from self._within(map(probes.at_input, network.boxes[box].inputs))
             yield self._of_box(Subject("fired", box))
         if not suspects.read:  # With no check to name a value, the outputs show how far it got.
             outputs = (probes.at_input(each.wire) for each in network.streams if not each.is_input)
             yield from self._within(each for each in outputs if self._is_used(each))
-        near, far = suspects.nearest, suspects.further
         # From the furthest on, so that the messages read in the order of their flow.
         yield from self._within(self._messages(near), self._messages(far), _MESSAGES)[::-1]
         yield from self._within(self._insides(near), self._insides(far), _INSIDES)
+        yield from self._within(others)
         if any(cycle.blocked for cycle in self._cycles):
             yield self._listing("blocked", [cycle.blocked for cycle in self._cycles])
 
@@ -154,6 +160,18 @@ class Columns:
             source, target = network.wires[number][:2]
             if source.port is None or target.port is None or source.owner != target.owner:
                 yield self._take(*self._new(probes.of(Subject("put", number))))
+
+    def _inputs(self) -> tuple[list[int], list[int]]:
+        """The wires of the input streams with values: those that feed a suspect, and the rest."""
+        network, suspects = self._network, self._suspects
+        boxes = {*suspects.nearest, *suspects.further}
+        feeding: list[int] = []
+        others: list[int] = []
+        for wire in (each.wire for each in network.streams if each.is_input):
+            if self._is_used(self._probes.of(Subject("put", wire))):
+                is_feeding = not boxes or network.wires[wire].target.owner in boxes
+                (feeding if is_feeding else others).append(wire)
+        return feeding, others
 
     def _messages(self, boxes: Iterable[int]) -> Iterator[Probe]:
         network = self._network
@@ -217,7 +235,7 @@ class Columns:
     def _split(self, probe: Probe, deciding: Collection[int] | None = None) -> list[Probe]:
         """Itself if it is narrow, or else its parts: of a long vector, those that tell most.
 
-        `deciding` is given for a value whose parts get their full names for titles.
+        `deciding` is given for a value that the check reads, or that was asked for.
         """
         is_long = probe.shape.size > _MAX_RECORD and self._is_used(probe)  # Slow to spell.
         width = probe.shape.size if is_long else max(map(len, self._column(probe).cells))
@@ -227,8 +245,9 @@ class Columns:
             kept = {each.offset for each in named if len(named) <= _FEW_ITEMS}
             parts = [each for each in parts if each.offset in kept or each.changes(self._cycles)]
         parts = [each for part in parts for each in self._split(part, deciding)]
-        # The long titles of a record's fields can outweigh it.
-        if deciding is not None and width <= _MAX_RECORD and width < self._group(parts).width:
+        # The fields of a network's port have no shared heading, and their titles can outweigh it.
+        has_full_titles = deciding is not None and probe.titles[1:]
+        if has_full_titles and width <= _MAX_RECORD and width < self._group(parts).width:
             return [probe]
         return parts or [probe]
 

@@ -11,6 +11,7 @@ import pytest
 from rich.console import Console
 
 import humec
+from humec._cli.common import _names
 from humec._cli.main import main
 from humec._cli.verify_report import _induction_lines
 from humec._explain.display import Display
@@ -108,6 +109,29 @@ def test_past_the_limits_the_table_says_what_it_left_out():
     assert re.search(r"Left out: b\d+.y, .* and \d+ more", table(text))
     assert not column(table(text), "b7.y")
     assert column(table(text, show=["b?.y"]), "b7.y") == ["3"]
+
+
+TWO_PARTS = """type R = {first, second, third, fourth, fifth :: word 8};
+box other in (x :: R) out (y :: R) match v -> v;
+box count in (tick :: bool) state (n :: word 2) match true -> (n = n + 1) | false -> ();
+stream records from "r"; stream copies to "c"; stream ticks from "t";
+wire other (records) (copies); wire ticks to count.tick;
+assume busy: present(records); invariant p: count.n < 2;"""
+
+
+def test_the_cause_comes_before_an_input_that_has_no_part_in_it():
+    titles = table(TWO_PARTS, width=200).partition("cycle")[2].split()
+    assert titles[:4] == ["ticks", "count.n", "count", "first"]
+
+
+def test_the_fields_of_a_shown_value_share_a_heading():
+    shown = table(TWO_PARTS, show=["other.y"])
+    assert shown.count("other.y") == 1 and "third" in shown
+
+
+@pytest.mark.parametrize("typed", ["a.b regs@3 peek(c)", " a.b, regs @ 3,peek ( c ) "])
+def test_spaces_and_commas_part_the_names_to_show(typed):
+    assert _names(typed) == ["a.b", "regs@3", "peek(c)"]
 
 
 def test_a_trace_that_was_pickled_still_has_a_table():

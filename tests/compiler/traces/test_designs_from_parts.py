@@ -73,7 +73,7 @@ def test_a_record_that_the_check_reads_leaves_room_for_the_rest():
     invariant p: output.instruction == b.x.instruction && output.value < 3;"""
     _, text = counterexample(copier(text, "{instruction :: I, value, tag :: word 2}"))
     assert column(text, "output.value") == ["3"]
-    assert "{op = 0, rd = 0, ra = 0, rb = 0, imm = 0}" in column(text, "output.instruction")
+    assert column(text, "output.instruction") == column(text, "imm") == ["0"]
 
 
 def test_a_long_vector_shows_the_items_that_change():
