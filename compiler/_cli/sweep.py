@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
@@ -18,6 +19,8 @@ MAX_COMBINATIONS = 1_000
 _MAX_NAMED = 6
 # A name comes first, as its primes are not quotes.
 _TOKEN = re.compile(rf"""\w[\w'’′]*|{CHARACTER}|["“”](?:\\.|[^"“”\\])*["“”]|<<|>>|.""", re.DOTALL)
+# As a value, `2-8` would be -6.
+_RANGE_OR_LIST = re.compile(r"[\[{]?\d+(?:(?:[\s;:,]+|\s*\.\.+\s*|-| to )\d+)+[\]}]?")
 _NESTING = dict.fromkeys(["(", "[", "{", "<<"], 1) | dict.fromkeys([")", "]", "}", ">>"], -1)
 
 
@@ -55,9 +58,20 @@ def _values(name: str, text: str) -> Iterator[str]:
         if not value:
             advice = "; if a space follows the comma, put the list in quotes" * (end == len(text))
             raise UsageError(f"{flag}: a value is empty{advice}")
-        if re.fullmatch(r"\d+(?:(?:[\s;:]+|\s*\.\.+\s*)\d+)+", value):
+        if other := re.match(r"([\w.]+)\s*=(?!=)", value):
+            raise UsageError(f"{flag}: give `{other[1]}` a --sweep of its own")
+        if _RANGE_OR_LIST.fullmatch(value):
             raise UsageError(f"{flag}: list each value, with commas between, as in {name}=2,4,8")
         yield value
+
+
+def refuse_stray_values(files: Sequence[str]) -> None:
+    """The shell makes files of the rest of `N=2 4 8` and of `N={2,4,8}`."""
+    for file in files:
+        if re.fullmatch(r"[\d,]+|[\w.]+=[^/]+", file) and not os.path.lexists(file):
+            raise UsageError(
+                f"`{file}` is not a file; if it is a value, list them all as in --sweep N=2,4,8"
+            )
 
 
 def report_loading(sizes: Mapping[Combination, LoadedDesign | HumecError]) -> None:

@@ -26,7 +26,7 @@ from .common import (
     report,
     worst_exit_code,
 )
-from .sweep import combinations, note_on, report_loading, show_noted
+from .sweep import combinations, note_on, refuse_stray_values, report_loading, show_noted
 from .verify_json import json_document
 
 
@@ -171,6 +171,7 @@ def _load(arguments: Namespace, registry: Registry) -> Outcome:
     outcome = Outcome()
     try:
         sweep = combinations(arguments.sweep, dict(arguments.defines))
+        refuse_stray_values(arguments.files if arguments.sweep else ())
     except UsageError as error:
         _fail(outcome, error)
         return outcome

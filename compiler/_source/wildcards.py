@@ -34,4 +34,8 @@ def suggestion(pattern: str, names: Collection[str]) -> str | None:
     """For a pattern that matches nothing. Most often it lacks the path before the name."""
     if longer := next(filter(matcher(f"*.{pattern}"), names), None):
         return f"did you mean `{f'*.{pattern}' if has_wildcard(pattern) else longer}`?"
+    # An instance, or a check with its kind, as a result's line has it.
+    for guess in (f"{pattern}.*", f"*.{pattern}.*", pattern.rpartition(" ")[2]):
+        if matching(guess, names):
+            return f"did you mean `{guess}`?"
     return did_you_mean(re.sub(r"[*?]", "", pattern), names)

@@ -73,6 +73,7 @@ def _chosen(patterns: Collection[str], designs: Sequence[LoadedDesign]) -> froze
     if not patterns:
         raise UsageError("`only` names no check; leave it out to verify them all")
     chosen: set[str] = set()
+    patterns = [each for text in patterns for each in _listed(text, known)]
     for pattern in patterns:
         if not (names := matching(pattern, known)):
             shown = [*known][:_NAMES_SHOWN] + ["..."] * (len(known) > _NAMES_SHOWN)
@@ -81,3 +82,9 @@ def _chosen(patterns: Collection[str], designs: Sequence[LoadedDesign]) -> froze
             raise UsageError(f"there is no check {problem} `{pattern}`; {hint}")
         chosen.update(names)
     return None if len(chosen) == len(known) and chosen != set(patterns) else frozenset(chosen)
+
+
+def _listed(text: str, known: Collection[str]) -> list[str]:
+    """Commas part names, unless a check has them in its own."""
+    parts = [] if matching(text, known) else [*filter(None, map(str.strip, text.split(",")))]
+    return parts or [text]

@@ -11,7 +11,7 @@ from humec._cli.main import main
 from humec._cli.sweep import combinations
 from humec._cli.sweep_table import _table
 from humec._source.diagnostic import UsageError
-from humec._source.wildcards import matching
+from humec._source.wildcards import matching, suggestion
 from humec._verify.job import Options
 from humec._verify.plan import plan
 from support.running import one_box
@@ -82,6 +82,8 @@ def test_json_names_the_values_in_the_order_given(verify, capfd):
         (["--sweep", "N=2+", "--sweep", "FAST=true,false"], "--sweep N=2+: "),
         (["--sweep", "N=1,2", "--sweep", "N=3"], "swept twice"),
         (["--sweep", "N=1,2", "-D", "N=3"], "both a --sweep and a -D"),
+        (["--sweep", "N=1", "2"], "`2` is not a file; if it is a value"),
+        (["--sweep", "N=1", "N=2"], "`N=2` is not a file; if it is a value"),
         (["--sweep", "N=1,2", "--only", "bit3"], "no check called `bit3`"),
         (["--sweep", "N=1,2", "-D", "FAST=nothing"], "at every size"),
     ],
@@ -98,6 +100,7 @@ def test_a_mistake_gets_one_message(verify, arguments, message):
         ("(1, 2),<<3, 4>>,{a = 1, b = 2}", ["(1, 2)", "<<3, 4>>", "{a = 1, b = 2}"]),
         ("',','(',\"a,\\\",b\"", ["','", "'('", '"a,\\",b"']),
         ("x',y'", ["x'", "y'"]),
+        ("M==2,M-1,8 - 1", ["M==2", "M-1", "8 - 1"]),
     ],
 )
 def test_values_end_at_commas_outside_brackets_and_quotes(text, values):
@@ -111,6 +114,11 @@ def test_values_end_at_commas_outside_brackets_and_quotes(text, values):
         ("2,", "in quotes"),
         ("2 4 8", "commas"),
         ("2..8", "commas"),
+        ("2-8", "commas"),
+        ("2 to 8", "commas"),
+        ("[2, 4]", "commas"),
+        ("{2..8}", "commas"),
+        ("1,2,W=3,4", "a --sweep of its own"),
         ("(1,2", "brackets"),
         (",".join(map(str, range(1001))), "1,001 combinations"),
     ],
@@ -154,6 +162,13 @@ def test_only_stars_and_question_marks_are_wild(pattern, names):
     assert matching(pattern, ["cell[3].ok", "cell3.ok", "a*", "ab", "x" * 99]) == names
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("link", "link.*"), ("tx", "*.tx.*"), ("invariant routed", "routed")]
+)
+def test_an_instance_or_a_pasted_title_gets_a_suggestion(typed, meant):
+    assert suggestion(typed, ["link.tx.pre", "routed"]) == f"did you mean `{meant}`?"
+
+
 def test_the_plan_has_exact_names():
     design = humec.loads(SIZED, defines={"N": 3})
     assert plan([design._loaded], Options(only=["bit?", "odd"])).options.only == {
@@ -161,5 +176,6 @@ def test_the_plan_has_exact_names():
         "bit3",
         "odd",
     }
+    assert plan([design._loaded], Options(only=["bit2, odd"])).options.only == {"bit2", "odd"}
     with pytest.raises(UsageError, match=r"no check that matches `smal.*did you mean `small`"):
         humec.verify(design, only="smal??")
