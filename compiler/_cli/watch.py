@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -46,6 +47,7 @@ def watch(arguments: Namespace, verify: Callable[[Namespace, Registry, Poll], ob
                 except HumecError as error:
                     report(error)
                 _say(f"watching {plural(len(files), 'file')}; Ctrl-C stops")
+                gc.collect()  # The command seldom does, and each round leaves its designs behind.
                 while True:
                     sleep(_POLL_SECONDS)
                     files.poll()

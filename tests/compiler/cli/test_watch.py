@@ -1,14 +1,18 @@
 """`verify --watch`."""
 
+import gc
 import json
 import os
 import signal
 import subprocess
 import sys
+import weakref
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
+from humec._cli.watch import watch as watch_with
 from support.running import command, one_box
 from support.tools import processes_in, wait_for
 
@@ -59,12 +63,27 @@ def test_it_follows_imports_however_they_are_saved(watch, write):
 
 
 def test_a_save_ends_the_search_of_the_old_text(watch, write, scratch):
-    check = "invariant prime: (b.x as word 128) * (b.y as word 128) != 2 ** 127 - 1 + 2 ** 64;"
+    check = "invariant hard: (b.x as word 128) * (b.y as word 128) != 2 ** 120 + 2 ** 64 + 12346;"
     watch(write(one_box("word 64", "word 64", "v -> v * v + 1", check)), "--engine", "abc")
     wait_for(lambda: any("abc" in each for each in processes_in(scratch).values()))
     write(one_box("word 1", "word 1", "v -> v"))
     assert [verdict for verdict, _ in round_number(1)] == ["holds"]
     assert not any("abc" in each for each in processes_in(scratch).values())
+
+
+def test_a_round_frees_the_designs_of_the_one_before(write):
+    """They have cycles, and the command seldom collects garbage."""
+    designs, path = weakref.WeakSet(), write(MAIN)
+
+    def verify(*_):
+        if designs or Path(path).read_text() != MAIN:
+            raise SystemExit(len(designs))
+        designs.add(design := lambda: design)
+        gc.collect()  # It is now in the oldest generation.
+        write("")
+
+    with pytest.raises(SystemExit, match="0"):
+        watch_with(Namespace(files=[path], never=[], plugin=[], cache=None), verify)
 
 
 def test_it_refuses_what_cannot_be_saved():
