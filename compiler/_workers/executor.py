@@ -79,10 +79,13 @@ class Host(Protocol):
 class Executor(Protocol):
     @property
     def hosts(self) -> Sequence[Host]:
-        """They and their slots change only in `receive`."""
+        """They and their slots change only in `receive` and `dismiss`."""
 
     def want(self, slots: int) -> None:
         """So many could be used, counting those that are."""
+
+    def dismiss(self, host: Host, why: str) -> bool:
+        """Use it no more, unless it is the only one. `why` completes "the worker ..."."""
 
     def receive(self, seconds: float) -> Iterator[tuple[Worker, object]]:
         """The messages that running workers have sent. It waits so long for the first.

@@ -25,7 +25,7 @@ from .._tools.budget import CLOCK
 from .._tools.resources import memory_share
 from .._tools.workspace import Workspace, how_it_ended, release_guards
 from .codec import Codec
-from .executor import Done, Lost, Question, Work
+from .executor import Done, Host, Lost, Question, Work
 
 _MAX_MESSAGES = 1000
 _REAPING_SECONDS = 0.5
@@ -56,6 +56,9 @@ class LocalExecutor:
 
     def want(self, slots: int) -> None:
         pass
+
+    def dismiss(self, host: Host, why: str) -> bool:
+        return False
 
     def megabytes_for_each(self) -> int:
         return self._share

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ..._design.loaded import LoadedDesign
+from ..._hooks.registry import Registry
 from ..._hooks.task import Task
 from ..._tools.budget import Budget
 from ..cache_entry import Entry, tool_versions
@@ -14,19 +15,27 @@ from ..dependencies import Coroutines, Needing, Solver, value_of
 from ..job import CheckJob, Errand, Job
 from ..results import Result
 from .folder import Folder
-from .keys import CheckKeys, QueryKey
+from .keys import CheckKeys, QueryKey, settings_of
 
 
 @dataclass(frozen=True, eq=False)
-class _Reuse(Errand[Result | None]):
+class _ToolVersions(Errand[dict[str, str | None]]):
+    """One serves all of an engine's entries: Boogie takes a second to give its version."""
+
+    engine: str
+
+    def perform(self, budget: Budget) -> dict[str, str | None]:
+        return tool_versions(self.design.registry.engines[self.engine])
+
+
+@dataclass(frozen=True, eq=False)
+class _Reuse(Errand[Result]):
     """The entry goes the way of an engine's answer, so its run is replayed in today's design."""
 
     entry: Entry
 
-    def perform(self, budget: Budget) -> Result | None:
+    def perform(self, budget: Budget) -> Result:
         job, entry = self.job, self.entry
-        if tool_versions(job.design.registry.engines[entry.engine]) != entry.tools:
-            return None
         task = Task(job.check, job.compilation(), job.design.emit_from, budget, lambda _: None)
         result = job.result_of(task, entry.answer(task))
         return replace(
@@ -47,6 +56,7 @@ class Caching:
         self._report = report
         self._answered: deque[tuple[Job, Result]] = deque()
         self._keys: dict[LoadedDesign, CheckKeys] = {}
+        self._versions: dict[tuple[Registry, str], _ToolVersions] = {}
         self._first_jobs: dict[tuple[LoadedDesign, int], Job] = {}
 
     def add(self, job: Job) -> None:
@@ -59,13 +69,13 @@ class Caching:
 
     def _answer(self, job: Job) -> Needing[None]:
         self._report(job, "looking in the cache")
-        design, is_first = job.design, True
+        design, key, is_first = job.design, None, True
         if isinstance(job, CheckJob):
             # A check is asked again only to get a proof of its own.
             is_first = self._first_jobs.setdefault((design, job.position), job) is job
             key = (yield from self._check_keys(job)).get(job.check.name)
-        else:
-            key = yield from value_of(QueryKey(design, job.options, job))
+        elif settings := settings_of(job):
+            key = yield from value_of(QueryKey(design, job.options, job, settings))
         result = (yield from self._reuse(job, key)) if key and is_first else None
         if result is None:
             self._report(job, "")
@@ -75,8 +85,15 @@ class Caching:
         self._answered.append((job, result))
 
     def _check_keys(self, job: Job) -> Needing[dict[str, str]]:
-        errand = self._keys.setdefault(job.design, CheckKeys(job.design, job.options, job))
-        return (yield from value_of(errand)) or {}
+        if job.design not in self._keys:
+            if not (settings := settings_of(job)):
+                return {}
+            self._keys[job.design] = CheckKeys(job.design, job.options, job, settings)
+        return (yield from value_of(self._keys[job.design])) or {}
+
+    def _tool_versions(self, job: Job, engine: str) -> Needing[dict[str, str | None] | None]:
+        errand = _ToolVersions(job.design, job.options, job, engine)
+        return value_of(self._versions.setdefault((job.design.registry, engine), errand))
 
     def _helper_keys(self, job: Job, entry: Entry) -> Needing[list[str | None]]:
         keys = (yield from self._check_keys(job)) if entry.uses else {}
@@ -87,6 +104,8 @@ class Caching:
             return None
         entry = Entry(**stored["entry"])
         if stored["helpers"] != (yield from self._helper_keys(job, entry)):
+            return None
+        if entry.tools != (yield from self._tool_versions(job, entry.engine)):
             return None
         result = yield from value_of(_Reuse(job.design, job.options, job, entry))
         return result if result and result.verdict != "unknown" else None

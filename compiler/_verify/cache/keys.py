@@ -21,23 +21,26 @@ from .cones import digest, goal_digests
 
 @dataclass(frozen=True, eq=False)
 class QueryKey(Errand[str]):
+    settings: str
+
     def perform(self, budget: Budget) -> str:
         (cone,) = goal_digests(self.job.compilation()[SLICED_MACHINE])
-        return digest(_settings(self.job), "query", cone)
+        return digest(self.settings, "query", cone)
 
 
 @dataclass(frozen=True, eq=False)
 class CheckKeys(Errand[dict[str, str]]):
     """By name, for the checks of the job's design that are selected or can be helpers."""
 
+    settings: str
+
     def perform(self, budget: Budget) -> dict[str, str]:
-        design, options = self.design, self.options
+        design, options, settings = self.design, self.options, self.settings
         checks = [
             check
             for position, check in enumerate(design.compilation[CHECKS])
             if check.is_invariant or CheckJob(design, options, position).is_selected
         ]
-        settings = _settings(self.job)
         if not design.has_network:  # Such a check is named after its line, which may move.
             return {name: digest(settings, each) for name, each in self._theories(checks).items()}
         # A prover alone finds a proof, or fails to, by the contracts of other boxes.
@@ -72,11 +75,14 @@ class CheckKeys(Errand[dict[str, str]]):
         return {name: digest(whole, [*theory.needs[name]]) for name in names}
 
 
-def _settings(job: Job) -> str:
-    """The limits of time and memory are left out: they decide only whether an answer comes."""
+def settings_of(job: Job) -> str | None:
+    """For the client to ask: a worker would read the code as it is now, not as it was loaded.
+
+    The limits of time and memory are left out: they decide only whether an answer comes.
+    """
     design, options = job.design, job.options
     if not all(isinstance(each, PluginFile) for each in design.registry.portable):
-        raise HumecError("no digest covers the state of a plugin that is given as an object")
+        return None  # No digest covers the state of a plugin that is given as an object.
     return digest(
         code_digest(),
         sorted(design.registry.digests().values()),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from time import monotonic
@@ -154,6 +154,8 @@ class Search:
     riders: set[Portfolio] = field(default_factory=set)
     """Those of the waiting that keep a search of their own, and ignore it if this gives up."""
     is_batch: bool = False
+    batched: Collection[Job] = ()
+    """The jobs that a batch had when it started. Any that come later need another."""
     is_shared: bool = False
     """It has offered to answer other checks too."""
     is_refuter: bool = False

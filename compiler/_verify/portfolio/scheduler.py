@@ -96,12 +96,12 @@ class Scheduler:
     def _enter(self, portfolio: Portfolio, name: str, *, first: bool) -> None:
         job = portfolio.job
         rank = portfolio.ranking.index(name) if name in portfolio.ranking else 0
-        search: Search | None
+        search = self._batches.get((job.design, job.is_selected, name))
         if not (isinstance(job, CheckJob) and job.design.registry.engines[name].is_batched):
             work = partial(searches.solve, job, name)
             search = Search(job, name, work, portfolio.stopwatch, rank)
             self._slots.enqueue(search, first=first)
-        elif (search := self._batches.get((job.design, job.is_selected, name))) is None:
+        elif search is None or (search.batched and job not in search.batched):
             batch = partial(searches.solve_all, self._check_jobs[job.design, job.is_selected], name)
             search = Search(job, name, batch, Stopwatch(), rank, is_batch=True)
             self._slots.enqueue(search, first=first)
@@ -117,6 +117,8 @@ class Scheduler:
         self._limits.require_preparable(search.job)
         self._report(next(iter(search.waiting)).job, "starting")
         search.is_prepared, search.first_megabytes, search.own_stopwatch = False, None, Stopwatch()
+        if search.is_batch:
+            search.batched = set(self._check_jobs[search.job.design, search.job.is_selected])
         search.megabytes = search.job.options.memory or host.megabytes_for_each()
         allowance = searches.Allowance(search.stopwatch.seconds(), search.megabytes)
         return host.submit(partial(search.work, allowance))
@@ -129,6 +131,8 @@ class Scheduler:
                 search.is_prepared, search.first_megabytes = True, None
                 search.turn_began = search.sampled = monotonic()
                 search.start_clock()
+            case Done(value) if self._dismisses_host(search, value):
+                self._report(next(iter(search.waiting)).job, "")
             case Done(value):
                 self._slots.release(search)
                 self._finish(search, _placed(value, place) if place else value)
@@ -159,6 +163,19 @@ class Scheduler:
                 for portfolio in [*filter(search.answers, search.waiting)] or [*search.waiting][:1]:
                     portfolio.doing[search.engine or AUTO] = str(message)
                 self._report(next(iter(search.waiting)).job, f"{search.engine or AUTO}: {message}")
+
+    def _dismisses_host(self, search: Search, outcome: object) -> bool:
+        """A host that lacks a tool fails so quickly that it would get most of the searches.
+
+        It stays if another engine may answer there, or if no other host is left.
+        """
+        result = next(iter(outcome.values()), None) if isinstance(outcome, dict) else None
+        if not (search.host and result and result._failure == "missing"):
+            return False
+        if search.is_refuter or any(each.ranking[1:] for each in search.waiting):
+            return False
+        why = f"cannot run `{search.engine}`: {'; '.join(result.reason.splitlines())}"
+        return self._slots.dismiss(search.host, why)
 
     def _finish(self, search: Search, outcome: object) -> None:
         search.outcome = outcome
@@ -204,10 +221,9 @@ class Scheduler:
             search.waiting.pop(portfolio, None)
             if not search.waiting:
                 self._slots.cancel(search)
-                if search.is_batch and search.engine:
-                    self._batches.pop(
-                        (search.job.design, search.job.is_selected, search.engine), None
-                    )
+                key = search.job.design, search.job.is_selected, search.engine or AUTO
+                if self._batches.get(key) is search:
+                    del self._batches[key]
         self._settled.append((portfolio.job, result))
         for other in [*self._open] if result._proves else ():
             if not isinstance(job := other.job, CheckJob) or job.design is not portfolio.job.design:

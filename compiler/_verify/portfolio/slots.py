@@ -86,6 +86,15 @@ class Slots:
         (self.release if is_lost else self.cancel)(search)
         search.stopwatch.refund(search.own_stopwatch.seconds())
 
+    def dismiss(self, host: Host, why: str) -> bool:
+        """Its searches start again elsewhere, unless it is the only host."""
+        if not self._executor.dismiss(host, why):
+            return False
+        for search in [*self.running.values(), *self.paused.values()]:
+            if search.host is host:
+                self.start_again(search)
+        return True
+
     def take_turns(self) -> None:
         self.favour.charge(self._favourites())
         self.refuters.admit(self.running.values())

@@ -15,7 +15,7 @@ import cloudpickle
 from ..._source.diagnostic import UsageError
 from ..._tools.workspace import how_it_ended
 from ..codec import Codec
-from ..executor import Unavailable
+from ..executor import Host, Unavailable
 from .link import Broken, Census, Heard, Link, Refused, Vacated, require_address
 from .messages import Unpack
 from .remote import RemoteHost, RemoteWorker
@@ -66,6 +66,16 @@ class ClusterExecutor:
 
     def want(self, slots: int) -> None:
         self._wanted = slots
+
+    def dismiss(self, host: Host, why: str) -> bool:
+        if not (self._threads or {}).keys() - {host.name, *self._unfit}:
+            return False
+        for name, each in [*self._hosts.items()]:
+            if each is host:
+                self._unfit[each.name] = why
+                self._drop(name, why)
+                self._say_unfit()
+        return True
 
     def receive(self, seconds: float) -> Iterator[tuple[RemoteWorker, object]]:
         if self._link is None:
@@ -171,9 +181,13 @@ class ClusterExecutor:
                 host.send(b"")
         self._explain()
 
-    def _explain(self) -> None:
-        for address, why in self._unfit.items() if self.hosts else ():
+    def _say_unfit(self) -> None:
+        for address, why in self._unfit.items():
             self._say(f"the worker {address} {why}; going on without it")
+
+    def _explain(self) -> None:
+        if self.hosts:
+            self._say_unfit()
         if any(host.slots for host in self._hosts.values()):
             self._served = monotonic()
         waited = monotonic() - self._served

@@ -3,12 +3,15 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import ModuleType
 
 import pytest
 from trust.edits import try_edits
 
 import humec
+from humec._cli.main import main
+from humec._digest import code_digest
 from humec._ir.graph import Graph
 from humec._ir.machine import Choice, Goal, Machine, Register
 from humec._verify.cache.cones import digest, goal_digests
@@ -147,6 +150,50 @@ def test_a_plugin_is_in_the_key_and_one_with_state_turns_the_cache_off(verify, t
         assert searched(verify(LEFT, only="bounded", load={"plugins": [module]}))
 
 
+BATCHED = """
+import pathlib
+from humec.hooks import Answer, Engine, Tool, hookimpl
+
+class Batched(Engine):
+    name = description = "batched"
+    is_batched = True
+
+    def tools(self):
+        return [Tool("t", "", "", lambda: "t", lambda _: pathlib.Path("version").read_text())]
+
+    def solve(self, task):
+        raise NotImplementedError
+
+    def solve_all(self, tasks):
+        with open("batches", "a") as log:
+            print(len(tasks), file=log)
+        return [Answer.proof() for _ in tasks]
+
+@hookimpl
+def humec_engines():
+    return [Batched()]
+"""
+
+
+def test_checks_that_miss_after_a_batch_has_started_share_another(verify, write):
+    options = {"engine": "batched", "jobs": 1, "load": {"plugins": [write(BATCHED, "batched.py")]}}
+    write("1", "version")
+    verify(LEFT, **options, only=["bounded", "small"])
+    write("2", "version")
+    batches = Path(write("", "batches"))
+    results = verify(LEFT, **options, only=["bounded", "small", "deadlock"])
+    assert {(each.verdict, each.cached) for each in results.values()} == {("holds", False)}
+    assert len(batches.read_text().split()) <= 2
+
+
+def test_a_key_is_of_the_code_that_was_loaded_not_of_a_later_edit(verify, monkeypatch):
+    """Under `--watch`, humec or a plugin may be upgraded between two rounds."""
+    code_digest.cache_clear()
+    verify(LEFT, only="bounded")
+    monkeypatch.setattr("humec._digest._files", lambda _: ())
+    assert not searched(verify(LEFT, only="bounded"))
+
+
 HELPED = """
 box pair in (step :: word 32) out (gap :: word 32)
 state (a :: word 32 initially 0, b :: word 32 initially 0)
@@ -197,23 +244,22 @@ def test_damaged_entries_are_ignored_and_mended(verify, cache):
     assert not searched(verify(LEFT, only=only))
 
 
-def test_runs_share_a_folder_and_say_what_is_cached(write, cache):
-    arguments = "verify", write(LEFT), "--engine", "abc", "--cache", cache
+def test_runs_share_a_folder_and_say_what_is_cached(write, cache, capfd):
+    arguments = ["verify", str(write(LEFT)), "--engine", "abc", "--cache", str(cache)]
     with ThreadPoolExecutor() as pool:
         runs = [*pool.map(lambda _: command(*arguments), range(2))]
     assert [(each.returncode, each.stderr) for each in runs] == [(1, "")] * 2
-    results = json.loads(command(*arguments, "--json").stdout)["results"]
+    main([*arguments, "--json"])
+    results = json.loads(capfd.readouterr().out)["results"]
     assert [each["cached"] for each in results] == [True] * 4
     for path in cache.iterdir():
         path.unlink()
         path.mkdir()
-    blocked = command(*arguments)
-    assert (blocked.returncode, blocked.stderr.count("not kept in the cache")) == (1, 1)
+    assert (main(arguments), capfd.readouterr().err.count("not kept in the cache")) == (1, 1)
     shutil.rmtree(cache)
     cache.write_text("mine")
-    refused = command(*arguments)
-    assert (refused.returncode, cache.read_text()) == (2, "mine")
-    assert "it is not a folder" in refused.stderr
+    assert (main(arguments), cache.read_text()) == (2, "mine")
+    assert "it is not a folder" in capfd.readouterr().err
 
 
 def test_a_prover_is_asked_again_if_a_clause_can_now_fail(verify):

@@ -225,6 +225,19 @@ def test_unfit_workers_are_named_and_give_no_verdict(cluster, marks, tmp_path):
             design = humec.loads(program("plain"), plugins=[sys.modules[__name__]])
             with pytest.raises(humec.HumecError, match=f"{fit.address} cannot load a plugin"):
                 verify()
+            # The odd one now lacks only the tool, and is the first to get a search.
+            shutil.rmtree(shadow)
+            design = humec.loads(program("plain", "plain_too"))
+            fit.process.send_signal(signal.SIGSTOP)
+            lacking = f"{odd.address} cannot run `spin`: spin is missing.* without it"
+            with pytest.warns(RuntimeWarning, match=lacking) as said, ThreadPoolExecutor() as pool:
+                options = {"only": "plain*", "engine": "spin", "cluster": cluster.address}
+                running = pool.submit(humec.verify, design, **options)
+                try:
+                    wait_for(lambda: any("`spin`" in str(each) for each in said.list), 20)
+                finally:
+                    fit.process.send_signal(signal.SIGCONT)
+                assert {each.verdict for each in running.result()} == {"holds"}
 
 
 @humec.hooks.hookimpl
