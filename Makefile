@@ -52,7 +52,9 @@ tables: .venv/installed
 links: | $(BIN)/pip
 	@tools/link-packages
 
+# Check first: a .venv of too old a Python would stay, and fail every later install.
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("humec needs Python 3.11 or later: name one, as in make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml setup.py | $(BIN)/pip
