@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from .._ir.network import Network
 from .._ir.properties import Check
@@ -18,6 +18,7 @@ from .columns import Columns
 from .display import Display, Names
 
 _UNFOLDED, _HEAD, _TAIL, _AROUND_LOOP = 40, 8, 14, 4
+_MAX_EQUAL = 7
 _MAX_WATCHED, _MAX_NEW_RULES = 8, 6
 _MAX_FILLED, _LEAST_COLUMN = 100, 5
 _MAX_LISTED, _MAX_NAMED, _MAX_VALUE = 12, 3, 200
@@ -44,6 +45,13 @@ def _new_rules(frames: Sequence[Frame], boxes: Iterable[int], shown: set[int]) -
         firsts.update(row for rule, row in rows.items() if rule is not None)
     for row in sorted(firsts - shown)[-_MAX_NEW_RULES:]:
         yield from (row, row + 1)
+
+
+def _without_repeats(rows: Sequence[int], columns: Sequence[Sequence[str]]) -> Iterator[int]:
+    """By position. Of many cycles in a row that look the same, the first and the last are left."""
+    for _, same in groupby(range(len(rows)), lambda n: (rows[n] - n, [c[n] for c in columns])):
+        stretch = list(same)
+        yield from stretch if len(stretch) <= _MAX_EQUAL else (stretch[0], stretch[-1])
 
 
 def abridged(value: str, limit: int) -> str:
@@ -96,21 +104,22 @@ def cycle_table(
             groups.append(group)
             room -= group.width
 
-    folds = [n for n in range(1, len(rows)) if rows[n] > rows[n - 1] + 1]
+    kept = [*_without_repeats(rows, [marks, *(c.cells for each in groups for c in each.columns)])]
+    folds = {n: rows[kept[n]] for n in range(1, len(kept)) if rows[kept[n]] > rows[kept[n - 1]] + 1}
 
-    def folded(cells: Iterable[str], fillers: Iterable[str] = ()) -> list[str]:
-        texts, filler = list(cells), iter(fillers)
+    def folded(cells: Sequence[str], fillers: Iterable[str] = ()) -> list[str]:
+        texts, filler = [cells[n] for n in kept], iter(fillers)
         for count, position in enumerate(folds):
             texts.insert(position + count, next(filler, ""))
         return texts
 
     def style(row: int, _: str) -> str:
-        if row == len(rows) + len(folds) - 1 and trace.loop is None and last_mark:
+        if row == len(kept) + len(folds) - 1 and trace.loop is None and last_mark:
             return "bold green" if is_cover else "bold red"
         return ""
 
-    numbers = folded((str(row + 1) for row in rows), "⋮" * len(folds))
-    in_loop = ("│" * (trace.loop is not None and rows[n] > trace.loop) for n in folds)
+    numbers = folded([str(row + 1) for row in rows], "⋮" * len(folds))
+    in_loop = ("│" * (trace.loop is not None and row > trace.loop) for row in folds.values())
     yield from lay_out(
         Column(["cycle".rjust(digits)], [each.rjust(digits) for each in numbers]),
         (Group([Column(t, folded(c)) for t, c in each], heading) for each, heading in groups),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import pickle
+import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
@@ -29,7 +31,8 @@ def executor_for(plan: Plan) -> AbstractContextManager[Executor]:
             _load_engines(registry)
         return LocalExecutor([each for design in designs for each in _shared(design)], plan.slots)
     if find_spec("distributed") is None:
-        raise UsageError("--cluster needs Dask: pip install 'humec[cluster]'")
+        python = shlex.quote(sys.executable)  # The `pip` on the PATH may be another environment's.
+        raise UsageError(f"--cluster needs Dask: {python} -m pip install distributed")
     from .._workers.cluster.executor import ClusterExecutor
 
     plugins = [_Plugins.of(each) for each in registries]

@@ -100,6 +100,11 @@ def test_a_folded_run_keeps_the_cycle_where_a_rule_first_fires():
     assert re.search(r"⋮\n +21 +20 +rule 1.*\n +22 +22 +rule 2.*\n +⋮", table(text))
 
 
+def test_a_stretch_of_equal_rows_is_folded():
+    text = "box c state (n :: bool) match () -> (); property p: eventually within 20 c.n;"
+    assert re.findall(r"^ +(\d+|⋮)", table(text), re.M) == ["1", "⋮", "20", "21"]
+
+
 def test_past_the_limits_the_table_says_what_it_left_out():
     text = """template T in (x :: word 4) out (y :: word 4) match v -> v;
     instantiate T as b * 60; stream input from "std_in"; stream output to "std_out";

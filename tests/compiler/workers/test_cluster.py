@@ -296,7 +296,7 @@ def test_what_is_no_address(address):
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(
-        humec.UsageError, match=r"^--cluster needs Dask: pip install .*\[cluster]'$"
+        humec.UsageError, match=r"^--cluster needs Dask: .* -m pip install distributed$"
     ):
         humec.verify(humec.loads(program()), cluster="127.0.0.1:1")
 
