@@ -227,7 +227,7 @@ def test_unfit_workers_are_named_and_give_no_verdict(cluster, marks, tmp_path):
                 verify()
             # The odd one now lacks only the tool, and is the first to get a search.
             shutil.rmtree(shadow)
-            design = humec.loads(program("plain", "plain_too"))
+            design = humec.loads(program("plain", "plain_2", "plain_3"))
             fit.process.send_signal(signal.SIGSTOP)
             lacking = f"{odd.address} cannot run `spin`: spin is missing.* without it"
             with pytest.warns(RuntimeWarning, match=lacking) as said, ThreadPoolExecutor() as pool:
