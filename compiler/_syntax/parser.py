@@ -115,8 +115,12 @@ def _may_be_deep(declaration: nodes.Declaration) -> bool:
             span = declaration.body.span
         case nodes.BoxWiring():
             span = declaration.span
-        case nodes.Define() | nodes.Property():
+        case nodes.Define() | nodes.Property() | nodes.Constant():
             span = Span(declaration.name.span.start, declaration.value.span.end)
+        case nodes.Function():
+            span = Span(declaration.name.span.start, declaration.clause.value.span.end)
+        case nodes.Ghost():
+            span = Span(declaration.name.span.start, declaration.update.span.end)
         case _:
             return True
     return span.end - span.start > MAX_NESTING

@@ -9,6 +9,7 @@ from ..._ir.types import CHAR, IntType, Type
 from ..._source.diagnostic import Label
 from ..._source.source import Span
 from ..._syntax import nodes
+from ..._syntax.limits import MAX_INTEGER_BITS
 from . import arithmetic, strings, vectors
 from .effects import Connective, Effects
 from .evaluator import Evaluator
@@ -102,6 +103,9 @@ def _power(evaluator: Evaluator, node: nodes.Binary, scope: Scope, hint: Type | 
         return (
             one if isinstance(base.type, Unsized) else evaluator.convert(one, base.type, node.span)
         )
+    number = base.number() if type(base.type) is Unsized else None
+    if number is not None and number.bit_length() * exponent < MAX_INTEGER_BITS:
+        return literal(evaluator.graph, number**exponent)
     result = base
     for bit in f"{exponent:b}"[1:]:
         result = calculate(evaluator, "*", result, result, spans, None)
