@@ -26,6 +26,7 @@ HEADER = struct.Struct("!qQ")
 """The number of a call, and the length of the pickle that follows. No pickle cancels the call."""
 _RETRY_SECONDS = 0.02
 _GRACE_SECONDS = 3
+_COLLECTIONS_PER_FULL = 10
 
 
 class _Cancelled(KeyboardInterrupt):
@@ -42,6 +43,11 @@ def is_importing(frame: FrameType | None) -> bool:
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         frame = frame.f_back
     return frame is not None
+
+
+def collect_garbage() -> None:
+    """These collections keep the automatic ones from running, so some must be full ones."""
+    gc.collect(1 if gc.get_count()[2] < _COLLECTIONS_PER_FULL else 2)
 
 
 class _Child:
@@ -64,7 +70,7 @@ class _Child:
             finally:
                 self._wanted.discard(number)
             if self._calls.empty():
-                gc.collect(1)  # Now, rather than while someone waits.
+                collect_garbage()  # Now, rather than while someone waits.
 
     def _run(self, number: int, body: bytes) -> tuple[str, object]:
         try:

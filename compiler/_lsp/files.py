@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from .._hooks.components import LoadOptions
 from .._hooks.registry import Registry
-from .._resolve.importers import Importers, text_on_disk
+from .._resolve.importers import Edge, Importers, imports_in, text_on_disk
 from .._source.imports import Imports
 from .._source.source import Source
 from .._syntax.memory import Memory
@@ -29,13 +32,23 @@ _NOT_SEARCHED = frozenset(["node_modules", "__pycache__", "site-packages"])
 _memory = Memory()
 
 
-class Buffer(NamedTuple):
+@dataclass(frozen=True)
+class Buffer:
     uri: str
     path: str
     text: str
     """Its lines end in a plain newline, which changes no line or column."""
     version: int | None = None
     newline: str = "\n"
+
+    @cached_property
+    def identity(self) -> str:
+        return identity_of(self.path)
+
+    @cached_property
+    def import_lines(self) -> list[str]:
+        """Enough of the text to tell, without parsing, that its imports may have changed."""
+        return re.findall(r"(?m)^.*import\b[^;]*", self.text)
 
 
 class Files(NamedTuple):
@@ -64,7 +77,16 @@ class Files(NamedTuple):
         if found := next((each for each in latest if each.path == path), None):
             return found
         identity = identity_of(path)
-        return next((each for each in latest if identity_of(each.path) == identity), None)
+        return next((each for each in latest if each.identity == identity), None)
+
+    def buffer_at(self, uri: str) -> Buffer | None:
+        if found := next((each for each in self.buffers if each.uri == uri), None):
+            return found
+        return self.buffer(path) if (path := path_of(uri)) else None
+
+    def own_uri(self, uri: str) -> str:
+        """A file has many URIs, and only the editor's own will do for one that is open."""
+        return buffer.uri if (buffer := self.buffer_at(uri)) else uri
 
     def text(self, path: str) -> str | None:
         if buffer := self.buffer(path):
@@ -97,7 +119,18 @@ class Files(NamedTuple):
         return [*dict.fromkeys([*sorted(opened), *found])], is_complete
 
     def importers(self, path: str) -> Importers:
-        return Importers(self.near(path)[0], self.text)
+        opened = {each.identity for each in self.buffers}
+
+        def imports_of(file: str) -> list[Edge]:
+            identity, edges = _on_disk(file, _stamp(file), self.epoch)
+            return imports_in(file, self.text(file)) if identity in opened else edges
+
+        return Importers(self.near(path)[0], imports_of)
+
+    @property
+    def import_state(self) -> object:
+        """It changes whenever a file may have gained an importer."""
+        return self.epoch, {each.uri: each.import_lines for each in self.buffers}
 
 
 class _Overlay(Imports):
@@ -142,6 +175,20 @@ def stand_in_path(uri: str, language: str, folder: str) -> str:
 @cache
 def _registry(plugins: tuple[str, ...]) -> Registry:
     return Registry(plugins, lambda message: print(message, file=sys.stderr))
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_ctime_ns, status.st_size) if S_ISREG(status.st_mode) else None
+
+
+@lru_cache(maxsize=MAX_ENTRIES)
+def _on_disk(path: str, stamp: tuple[int, int] | None, epoch: int) -> tuple[str, list[Edge]]:
+    """Its identity and imports. Each keystroke in a file with an error asks for all of these."""
+    return identity_of(path), imports_in(path, text_on_disk(path)) if stamp else []
 
 
 @lru_cache(maxsize=8)

@@ -15,12 +15,10 @@ def formatting(files: Files, path: str) -> list[Json]:
     if not files.is_hume(path):
         return []
     source, _ = files.source(path)
+    old = source.text
     try:
         with room_to_recurse():
-            old, new = (
-                source.text,
-                "\ufeff" * source.text.startswith("\ufeff") + format_source(source),
-            )
+            new = "\ufeff" * old.startswith("\ufeff") + format_source(source)
     except CompileError:
         return []
     if old == new:
@@ -28,6 +26,5 @@ def formatting(files: Files, path: str) -> list[Json]:
     # Leave the ends alone, so that a cursor or a mark there stays where it is.
     start = shared_length(old, new)
     kept = shared_length(old[start:][::-1], new[start:][::-1])
-    newline = buffer.newline if (buffer := files.buffer(path)) else "\n"
-    text = new[start : len(new) - kept].replace("\n", newline)
+    text = new[start : len(new) - kept]
     return [Places(files, path, source).edit(Span(start, len(old) - kept), text)]

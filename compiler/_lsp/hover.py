@@ -75,10 +75,11 @@ def _of_name(
             node = (index.at(data.name.span.start) or declared).parent
         if not isinstance(node, nodes.Variant):
             code, notes = _declaration(index, node, declared)
+    kind = "instance" if isinstance(node, nodes.Instance) and kind == "box" else kind
     value = index.analysis and index.analysis.constants.made_at(declared.node.span)
     if value and (number := value.number()) is not None:
         kind += f" = {brief(number)}"
-    is_complete = bool(types) or kind in (*_WITHOUT_VALUE, "import")
+    is_complete = bool(types) or kind in (*_WITHOUT_VALUE, "import", "instance")
     return use.span, code, [kind, *_described(types), *notes], is_complete
 
 

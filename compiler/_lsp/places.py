@@ -79,6 +79,8 @@ class Places:
         return {"uri": self.uri(span), "range": self.range(span)}
 
     def edit(self, span: Span, text: str) -> Json:
+        if "\n" in text and (buffer := self._files.buffer(self.path(self.file(span)))):
+            text = text.replace("\n", buffer.newline)
         return {"range": self.range(span), "newText": text}
 
     def _position(self, file: Source, offset: int) -> Json:

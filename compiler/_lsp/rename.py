@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from .._resolve.expressions import local_key
-from .._source.diagnostic import UsageError
+from .._resolve.importers import imports_in
+from .._source.diagnostic import CompileError, Diagnostic, UsageError
+from .._source.reading import read_source
 from .._source.source import Span
 from .._syntax import nodes
 from .._syntax.vocabulary import (
@@ -19,7 +21,7 @@ from .._syntax.vocabulary import (
     OBSERVERS,
     TRUTH_VALUES,
 )
-from .files import MAX_ENTRIES, Buffer, Files, Json, identity_of
+from .files import MAX_ENTRIES, Buffer, Files, Json
 from .index import Index, patterns_of
 from .navigation import Use, uses_of
 from .places import LIBRARY, Position, shared_length
@@ -43,6 +45,7 @@ def rename(files: Files, path: str, position: Position, new: str) -> dict[str, l
         raise UsageError(f"`{new}` is not a name: write letters, digits, `_` and `'`")
     if new in _TAKEN:
         raise UsageError(f"`{new}` is a word of the language")
+    _require_readable(files, path, indexes, stem)
     by_file: dict[str, dict[int, Use]] = defaultdict(dict)
     for use in uses:
         by_file[use.place.identity][use.place.offset] = use
@@ -52,11 +55,11 @@ def rename(files: Files, path: str, position: Position, new: str) -> dict[str, l
         places, span = ordered[0].index.places, ordered[0].occurrence.span
         edits[places.uri(span)] = [e.index.places.edit(_start_of(e, stem), new) for e in ordered]
         text = places.file(span).text
-        if any(e.text != text for e in files.buffers if identity_of(e.path) == identity):
+        if any(e.text != text for e in files.buffers if e.identity == identity):
             raise UsageError(f"{os.path.basename(identity)} is open twice, with different texts")
         starts, ends = [0, *(at + len(stem) for at in sorted(found))], [*sorted(found), None]
         texts[identity] = new.join(text[a:b] for a, b in zip(starts, ends, strict=True))
-    others = [each for each in files.buffers if identity_of(each.path) not in texts]
+    others = [each for each in files.buffers if each.identity not in texts]
     renamed = files._replace(buffers=(*others, *(Buffer("", *each) for each in texts.items())))
     for before in indexes:
         _compare(before, Index(renamed, before.path), stem, new)
@@ -81,19 +84,36 @@ def _find(files: Files, path: str, position: Position) -> tuple[list[Use], list[
         raise UsageError(f"the workspace has over {MAX_ENTRIES:,} files, so uses could be missed")
     for index in indexes:
         _require_parsed(index, first.stem)
-    return (
-        uses,
-        indexes,
-        first.text[: min(shared_length(first.text, e.occurrence.text) for e in uses)],
-    )
+    shared = min(shared_length(first.text, each.occurrence.text) for each in uses)
+    return uses, indexes, first.text[:shared]
+
+
+def _require_readable(files: Files, path: str, indexes: list[Index], stem: str) -> None:
+    """An importer in another encoding is in no index."""
+    known = {identity for index in indexes for identity, _ in index.reads.values()}
+    for each in files.near(path)[0]:
+        try:
+            if os.path.isfile(each) and not files.buffer(each):
+                read_source(each)
+        except CompileError as failure:
+            (error,) = failure.diagnostics
+            text = error.source.text.replace("\0", "")
+            if stem in text and not known.isdisjoint(dict(imports_in(each, text))):
+                raise _could_miss(os.path.basename(each), error) from None
+
+
+def _could_miss(where: str, error: Diagnostic) -> UsageError:
+    return UsageError(f"uses could be missed; first mend {where}: {error.message}")
+
+
+def _location(index: Index, error: Diagnostic) -> str:
+    return index.source.location(error.labels[0].span) if error.labels else error.source.name
 
 
 def _require_parsed(index: Index, stem: str) -> None:
     tree = index.loader.tree
     if any(word == "*" or word.startswith(stem) for word in tree.skipped):
-        error = tree.errors[0]
-        where = index.source.location(error.labels[0].span) if error.labels else error.source.name
-        raise UsageError(f"uses could be missed; first mend {where}: {error.message}")
+        raise _could_miss(_location(index, tree.errors[0]), tree.errors[0])
 
 
 def _compare(before: Index, after: Index, old: str, new: str) -> None:
@@ -110,10 +130,7 @@ def _compare(before: Index, after: Index, old: str, new: str) -> None:
     for error in after.analysis.diagnostics:
         known[error.code] -= 1
         if error.is_error and known[error.code] < 0:
-            where = (
-                after.source.location(error.labels[0].span) if error.labels else error.source.name
-            )
-            raise refusal(f"{error.message} ({where})")
+            raise refusal(f"{error.message} ({_location(after, error)})")
     if sum(_clashes(after)) > sum(_clashes(before)):
         raise refusal("that name is taken")
     for occurrence, was, now in zip_longest(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from time import monotonic
 
 from .._source.diagnostic import HumecError
@@ -32,7 +33,7 @@ class Reports:
         self._worker = Worker()
         self._task: asyncio.Task[None] | None = None
         self._seconds: dict[str, float] = {}
-        self._epochs: dict[str, int] = {}
+        self._import_states: dict[str, object] = {}
         self._versions: dict[str, int | None] = {}
         self._news = asyncio.Event()
 
@@ -47,7 +48,8 @@ class Reports:
                 return
             self._task.cancel()
         opened = {each.uri for each in self._files().buffers}
-        for table in (self.shown, self.finished, self._seconds, self._epochs, self._versions):
+        tables = self.shown, self.finished, self._seconds, self._import_states, self._versions
+        for table in tables:
             for uri in table.keys() - opened:
                 del table[uri]
         self._task = asyncio.create_task(self._catch_up())
@@ -58,7 +60,7 @@ class Reports:
         report = self.finished.get(buffer.uri)
         if report is None or self._versions[buffer.uri] != buffer.version:
             return False
-        is_settled = report.stands_alone or self._epochs[buffer.uri] == files.epoch
+        is_settled = report.stands_alone or self._import_states[buffer.uri] == files.import_state
         return is_settled and files.still_has(report.reads)
 
     async def current(self, uri: str) -> Report | None:
@@ -70,6 +72,19 @@ class Reports:
             await self._news.wait()
         return None
 
+    def problems(self) -> Iterator[Problem]:
+        """What an importer found in a buffer that has since changed waits for its next report."""
+        files = self._files()
+        for owner, report in self.shown.items():
+            texts = dict(report.reads.values())
+            for uri, found in groupby(report.problems, key=lambda each: each.uri):
+                buffer = files.buffer_at(uri)
+                old = texts.get(buffer.identity) if buffer and buffer.uri != owner else None
+                if buffer and old is not None and old != buffer.text:
+                    yield from _surviving_warnings(found, uri, old, buffer.text)
+                else:
+                    yield from found
+
     def _tell(self) -> None:
         self._news.set()
         self._news = asyncio.Event()
@@ -78,11 +93,10 @@ class Reports:
         """First the buffer being edited, and then the quickest."""
         while True:
             files = self._files()
-            stale = [each for each in files.buffers if not self.is_current(each, files)]
-            if not stale:
+            others = sorted(files.buffers[:-1], key=lambda each: self._seconds.get(each.uri, 0))
+            stale = (e for e in (*files.buffers[-1:], *others) if not self.is_current(e, files))
+            if (buffer := next(stale, None)) is None:
                 return
-            latest = files.buffers[-1]
-            buffer = min(stale, key=lambda e: (e is not latest, self._seconds.get(e.uri, 0)))
             if self._seconds.get(buffer.uri, 0) > _SLOW_SECONDS:
                 await asyncio.sleep(_DEBOUNCE_SECONDS)
             await self._check(files, buffer)
@@ -103,7 +117,8 @@ class Reports:
                     asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, show, report)
                 )
             elif not report.has_errors and (before := self.finished.get(uri)):
-                kept = _surviving_warnings(before, buffer)
+                old = before.reads[buffer.path][1] or ""
+                kept = _surviving_warnings(before.problems, uri, old, buffer.text)
                 show(report._replace(problems=[*report.problems, *kept]))
             else:
                 show(report)
@@ -119,22 +134,24 @@ class Reports:
         finally:
             for each in timers:
                 each.cancel()
-        self.finished[uri], self._epochs[uri] = report, files.epoch
+        self.finished[uri], self._import_states[uri] = report, files.import_state
         self._versions[uri] = buffer.version
         show(report)
         self._tell()
 
 
-def _surviving_warnings(before: Report, buffer: Buffer) -> Iterator[Problem]:
-    """Those on lines that did not change. They stand in for the lint that is yet to finish."""
-    old, new = (before.reads[buffer.path][1] or "").split("\n"), buffer.text.split("\n")
+def _surviving_warnings(
+    problems: Iterable[Problem], uri: str, before: str, after: str
+) -> Iterator[Problem]:
+    """Those that an edit at `uri` did not touch. They stand in for the lint that is yet to come."""
+    old, new = before.split("\n"), after.split("\n")
     first = shared_length(old, new)
     last = len(old) - shared_length(old[first:][::-1], new[first:][::-1])
-    for problem in before.problems:
+    for problem in problems:
         found, at = problem.diagnostic, problem.diagnostic["range"]
         if found["severity"] == ERROR:
             continue
-        if problem.uri != buffer.uri or at["end"]["line"] < first:
+        if problem.uri != uri or at["end"]["line"] < first:
             yield Problem(problem.uri, found)
         elif at["start"]["line"] >= last:
             moved = {end: at[end] | {"line": at[end]["line"] + len(new) - len(old)} for end in at}

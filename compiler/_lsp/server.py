@@ -25,6 +25,7 @@ from .._version import __version__
 from . import colours, completion, formatting, hover, navigation, outline, rename
 from .checking import Program
 from .files import Buffer, Files, Json, path_of, stand_in_path
+from .published import Published
 from .reports import Reports
 from .searching import Answer, Settings
 from .verdicts import CANCEL, SHOW, VERIFY, Verdicts, summary
@@ -76,8 +77,7 @@ class _Server:
         self._queries = Worker()
         self._reports = Reports(lambda: self._files, self._show)
         self._verdicts = Verdicts(settings, self._verdicts_changed)
-        self._published: dict[str, list[Json]] = {}
-        self._versions: dict[str, int | None] = {}
+        self._published = Published()
         self._lenses: dict[str, list[Json]] = {}
         """What the editor was last given."""
         self._showing_verdicts: set[str] = set()
@@ -143,7 +143,7 @@ class _Server:
         uri = params.text_document.uri
         self._lenses.pop(uri, None)
         self._showing_verdicts.discard(uri)
-        self._versions.pop(uri, None)
+        self._published.forget_version(uri)
         self._verdicts.forget(self._path(uri))
         self._replace(uri, None)
 
@@ -180,25 +180,11 @@ class _Server:
     def _show(self, checked: Buffer | None = None) -> None:
         """Publish whatever differs from what the editor has. `checked` has a new report."""
         self._verdicts.forget_stale(self._files)
-        found: dict[str, dict[str, Json]] = {uri: {} for uri in self._published}
-        problems = [each for report in self._reports.shown.values() for each in report.problems]
-        problems += self._verdicts.problems(with_proofs=not self._has_live_lenses)
-        for uri, diagnostic, _ in problems:  # Several programs may have the same file.
-            key = repr([diagnostic.get(each) for each in ("range", "code", "message")])
-            found.setdefault(uri, {}).setdefault(key, diagnostic)
-        if checked:
-            found.setdefault(checked.uri, {})
-        for uri, unique in found.items():
-            params: Json = {"uri": uri, "diagnostics": [*unique.values()]}
-            is_new = params["diagnostics"] != self._published.pop(uri, [])
-            if checked and checked.uri == uri:
-                is_new |= self._versions.get(uri) != checked.version
-                self._versions[uri] = params["version"] = checked.version
-            if unique:
-                self._published[uri] = params["diagnostics"]
-            if is_new:
-                structured = _CONVERTER.structure(params, lsp.PublishDiagnosticsParams)
-                self.client.text_document_publish_diagnostics(structured)
+        verdicts = self._verdicts.problems(with_proofs=not self._has_live_lenses)
+        problems = [*self._reports.problems(), *verdicts]
+        for params in self._published.changes(self._files, problems, checked):
+            structured = _CONVERTER.structure(params, lsp.PublishDiagnosticsParams)
+            self.client.text_document_publish_diagnostics(structured)
         given = {each.uri: self._lenses.get(each.uri, []) for each in self._files.buffers}
         if self._has_live_lenses and any(self._lenses_of(u) != e for u, e in given.items()):
             self.client.workspace_code_lens_refresh(None)
@@ -249,7 +235,7 @@ class _Server:
             }
             for report in fresh
             for problem in report.problems
-            if problem.uri == uri and is_here(problem.diagnostic["range"])
+            if is_here(problem.diagnostic["range"]) and self._files.own_uri(problem.uri) == uri
             for title, edit in problem.fixes
         }
         only = params.context.only
@@ -270,11 +256,19 @@ class _Server:
             ]
         }
 
-    # Commands. Only the first starts a tool.
+    # Commands. Only `_verify` starts a tool.
+
+    def _target(self, arguments: Sequence[Any]) -> tuple[str, list[str] | None]:
+        """A command's main file, by path or URI, and the names of its checks, or None for all."""
+        match [*arguments, None][:2]:
+            case [str(file), None | [_, *_] as names] if all(type(e) is str for e in names or ()):
+                return file if os.path.isabs(file) else self._path(file), names and [*names]
+        message = "the arguments are a file, and perhaps a list of checks"
+        raise JsonRpcException(message, lsp.ErrorCodes.InvalidParams)
 
     @_on(VERIFY)
     def _verify(self, *arguments: Any) -> None:
-        self._start(self._begin_search(*_target(arguments)))
+        self._start(self._begin_search(*self._target(arguments)))
 
     async def _begin_search(self, path: str, names: list[str] | None) -> None:
         """A lens may be older than the text, so the checks are looked up again."""
@@ -296,12 +290,12 @@ class _Server:
 
     @_on(CANCEL)
     def _cancel(self, *arguments: Any) -> None:
-        self._verdicts.cancel(*_target(arguments))
+        self._verdicts.cancel(*self._target(arguments))
 
     @_on(SHOW)
     def _show_result(self, *arguments: Any) -> None:
         self._look_at_disk()
-        path, names = _target(arguments)
+        path, names = self._target(arguments)
         text = self._verdicts.text(path, names)
         if not (text and self._can("window.show_document.support")):
             self._say(text or "there is no result for this text")
@@ -388,14 +382,3 @@ class _Server:
 
 def _buffer(uri: str, path: str, text: str, version: int) -> Buffer:
     return Buffer(uri, path, Source(path, text).text, version, "\r\n" if "\r\n" in text else "\n")
-
-
-def _target(arguments: Sequence[Any]) -> tuple[str, list[str] | None]:
-    """A command's main file, by path or URI, and the names of its checks, or None for all."""
-    match [*arguments, None][:2]:
-        case [str(file), None]:
-            return path_of(file) or file, None
-        case [str(file), [*names]] if names and all(isinstance(each, str) for each in names):
-            return path_of(file) or file, names
-    message = "the arguments are a file, and perhaps a list of checks"
-    raise JsonRpcException(message, lsp.ErrorCodes.InvalidParams)

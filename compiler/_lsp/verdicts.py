@@ -22,6 +22,8 @@ _WORDS = {
 """The worst first."""
 _SEVERITIES = {"violated": ERROR, "unknown": WARNING, "vacuous": WARNING, "holds": INFORMATION}
 _MAX_PROBLEMS = 200
+_BATCH_SECONDS = 0.2
+"""Thousands of answers may come at once, and each piece of news redraws all the lenses."""
 
 
 @dataclass
@@ -44,10 +46,15 @@ class Verdicts:
         self._settings = settings
         self._changed = changed
         self._sessions: dict[str, _Session] = {}
+        self._timer: asyncio.TimerHandle | None = None
 
     def forget_stale(self, files: Files) -> bool:
-        """Whether any program has changed. Its verdicts go, and its searches end."""
-        stale = [p for p, each in self._sessions.items() if not files.still_has(each.program.reads)]
+        """Whether any program has changed, or has no file open. Its verdicts and searches go."""
+        stale = [
+            path
+            for path, reads, _ in (each.program for each in self._sessions.values())
+            if not (any(map(files.buffer, reads)) and files.still_has(reads))
+        ]
         for path in stale:
             self.forget(path)
         return bool(stale)
@@ -83,8 +90,8 @@ class Verdicts:
             answers.append(answer)
             session.answers[answer.name] = answer
             left.discard(answer.name)
-            if left:
-                self._changed(())
+            if left and not self._timer:
+                self._timer = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._progress)
 
         try:
             await worker.call(search, files, self._settings, path, reads, only, listener=answered)
@@ -99,6 +106,10 @@ class Verdicts:
         self._changed(())  # It may find that the answers are stale already.
         if self._sessions.get(path) is session:
             self._changed(answers)
+
+    def _progress(self) -> None:
+        self._timer = None
+        self._changed(())
 
     def text(self, path: str, names: Sequence[str] | None) -> str:
         """What `humec verify` would print, the worst first."""
@@ -139,7 +150,8 @@ class Verdicts:
             session = self._sessions.get(program.path)
             if not (with_verdicts and session and session.program.reads == program.reads):
                 session = _Session(program)
-            where = "" if program.path == path else f" in {os.path.basename(program.path)}"
+            main = os.path.relpath(program.path, os.path.dirname(path))
+            where = "" if program.path == path else f" in {main}"
             for at, subject, names in _groups(program, uri, is_own=not where):
                 covered.append(at["start"])
                 for title, command in _commands(session, names, (subject + where).strip()):

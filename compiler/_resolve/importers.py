@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
@@ -14,6 +15,9 @@ from .._syntax import literals
 from .._syntax.lexer import scan
 from .imports import LIBRARY_PATH
 
+Edge = tuple[str, bool]
+"""The file at the other end of an import, and whether that is a plain one, without `as`."""
+
 
 def text_on_disk(path: str) -> str | None:
     try:
@@ -22,14 +26,25 @@ def text_on_disk(path: str) -> str | None:
         return None
 
 
+def imports_in(path: str, text: str | None) -> list[Edge]:
+    """By its tokens alone, which is quick, and works in a file with syntax errors."""
+    imports, library = Imports(), str(LIBRARY_PATH.resolve())
+    return [
+        (library if written is None else imports.identity(imports.name(path, written)), is_plain)
+        for written, is_plain in _as_written(text or "")
+    ]
+
+
 class Importers:
     """A plain `import` may supply wires and names that a file lacks. One with `as` cannot."""
 
     def __init__(
-        self, paths: Sequence[str], read: Callable[[str], str | None] = text_on_disk
+        self,
+        paths: Sequence[str],
+        imports_of: Callable[[str], list[Edge]] = lambda path: imports_in(path, text_on_disk(path)),
     ) -> None:
         self._paths = paths
-        self._read = read
+        self._imports_of = imports_of
 
     def importer_of(self, path: str) -> str | None:
         """A file that has all of this one in it, and is no part of another."""
@@ -63,22 +78,17 @@ class Importers:
         }
 
     @cached_property
-    def _edges(self) -> dict[str, list[tuple[str, bool]]]:
-        """For each file, those that import it directly, and whether they do so without `as`."""
-        found: dict[str, list[tuple[str, bool]]] = {}
+    def _edges(self) -> dict[str, list[Edge]]:
+        """For each file, those that import it directly."""
+        found: dict[str, list[Edge]] = {}
         for path in self._paths:
-            imports = Imports()
-            for written, is_plain in _imports_in(self._read(path) or ""):
-                identity = str(LIBRARY_PATH.resolve())
-                if written is not None:
-                    identity = imports.identity(imports.name(path, written))
+            for identity, is_plain in self._imports_of(path):
                 found.setdefault(identity, []).append((path, is_plain))
         return found
 
 
-def _imports_in(text: str) -> Iterator[tuple[str | None, bool]]:
-    """By its tokens alone, which is quick, and works in a file with syntax errors."""
-    last = text.rfind("import")
+def _as_written(text: str) -> Iterator[tuple[str | None, bool]]:
+    last = max((each.start() for each in re.finditer(r"import\b", text)), default=-1)
     for token in takewhile(lambda each: each.lexpos <= last, scan(text)):
         if token.value == "import":
             what, *after = [*islice(scan(text, token.lexpos), 1, 3)] or [token]

@@ -28,6 +28,7 @@ box count in (a :: bool) out (b :: word 64) state (n :: word 64) match _ -> (b =
 stream i from "std_in"; stream o to "std_out"; wire count (i) (o);
 invariant far: count.n != 2 ** 60;
 """
+SLOW = "for i = 1 to 200000 box b{i} in (x :: word 30) out (y :: word 30) match v -> v + i;"
 LIBRARY = """\
 template Pass (LIMIT)
 in (x :: word 2) out (y :: word 2)
@@ -180,6 +181,52 @@ async def test_an_unsaved_import_is_seen_through_a_link_until_it_is_closed(edito
     await until(lambda: editor.published("flip.hume"))
 
 
+async def test_a_mended_import_does_not_keep_the_error_that_its_importer_saw(editor):
+    editor.save("library.hume", LIBRARY)
+    editor.type("library.hume", LIBRARY + "box;")
+    editor.type("user.hume", USER)
+    assert await editor.codes("user.hume") == await editor.codes("library.hume") == ["E0102"]
+    editor.type("user.hume", USER + SLOW)
+    editor.type("library.hume", "type T = bool;")
+    assert await editor.codes("library.hume") == []
+
+
+async def test_an_unsaved_import_makes_a_file_a_part(editor):
+    editor.type("flip.hume", INVERTER.replace("== 1", "== N"))
+    editor.type("bench.hume", "-- " + (bench := 'import "flip.hume"; constant N = 1;'))
+    assert await editor.codes("flip.hume") == ["E0201"]
+    editor.type("bench.hume", bench)
+    assert await editor.codes("flip.hume") == []
+
+
+async def test_a_file_has_one_uri_however_the_editor_spells_it(editor):
+    editor.save("library.hume", text := LIBRARY.replace("y <=", "yy <="))
+    editor.type("user.hume", USER)
+    await editor.codes("user.hume")
+    editor.type(uri := editor.uri("library.hume").replace("%C3%A9", "%c3%a9"), text)
+    assert "E0201" in await editor.codes(uri)
+    assert editor.published("library.hume") == []  # The editor would take it for the same file.
+
+
+async def test_a_search_ends_when_the_last_file_that_shows_it_is_closed(editor):
+    editor.save("far.hume", ENDLESS.replace("2 ** 60", "N"))
+    editor.save("bench.hume", 'import "far.hume"; constant N = 2 ** 60;')
+    for _ in range(2):
+        editor.type("far.hume", ENDLESS.replace("2 ** 60", "N"))
+        assert await editor.titles("far.hume", 3) == ["▶ verify in bench.hume"]
+        await editor.click("far.hume", 3)
+        assert "verifying" in (await editor.titles("far.hume", 3))[0]
+        editor.close("far.hume")
+
+
+async def test_a_command_takes_the_uri_of_an_untitled_buffer(editor):
+    editor.type("untitled:a", INVERTER)
+    arguments = ["untitled:a", ["gone"]]
+    await editor.request("workspace/executeCommand", command="humec.verify", arguments=arguments)
+    await until(lambda: editor.client.messages)
+    assert editor.client.messages.pop().message == "there is no check called `gone` now"
+
+
 async def test_untitled_buffers_libraries_and_harpo(editor):
     editor.type("untitled:Untitled-1", "import std;\n" + INVERTER + "define d = std.bit 4;")
     assert await editor.codes("untitled:Untitled-1") == ["E0201"]
@@ -283,8 +330,7 @@ async def test_a_search_leaves_the_server_free_and_can_be_ended(editor, ending):
 
 
 async def test_a_slow_design_holds_nothing_up(editor):
-    slow = "for i = 1 to 200000 box b{i} in (x :: word 30) out (y :: word 30) match v -> v + i;"
-    editor.type("slow.hume", slow + "box;")
+    editor.type("slow.hume", SLOW + "box;")
     await until(lambda: editor.published("slow.hume"))  # The syntax error does not wait.
     assert (await editor.ask("documentSymbol", "slow.hume"))[0]["name"] == "b{i}"
     editor.type("slow.hume", INVERTER)

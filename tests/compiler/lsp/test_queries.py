@@ -1,7 +1,9 @@
 """What the server's workers answer, called directly."""
 
+import asyncio
 import os
 import re
+import weakref
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
@@ -9,10 +11,20 @@ from pathlib import Path
 import pytest
 
 import humec
-from humec._lsp import checking, colours, completion, hover, index, navigation, outline, rename
+from humec._lsp import (
+    checking,
+    child,
+    colours,
+    completion,
+    hover,
+    index,
+    navigation,
+    outline,
+    rename,
+)
 from humec._lsp.files import Buffer, Files, path_of
 from humec._lsp.searching import Answer
-from humec._lsp.verdicts import summary
+from humec._lsp.verdicts import Verdicts, summary
 from humec._source.diagnostic import UsageError
 from support.lsp import CURSOR, INVERTER, MAIN, PARTS, covered, edited, position
 from support.paths import EXAMPLES
@@ -75,6 +87,7 @@ def project(tmp_path):
         ("main", "p.§grown", ["grown j = if", "The size after one step."]),
         ("main", "p.§Keep", ["data Op = Keep | Grow;", "constructor", "1 bit"]),
         ("main", "std.§Lossy", ["template Lossy (T)\nin (x :: T) out (y :: T)\n```"]),
+        ("main", "as §chain", ["as chain;\n```\n\ninstance"]),
         ("main", "§p.Chain", ['import "parts.hume" as p']),
         ("main", "count = count §+ 1", ["count + 1", "`word 3`"]),
         ("parts", "(T, §STEP)", ["constant STEP = 2;", "constant = 2"]),
@@ -187,6 +200,14 @@ def test_rename_is_refused_if_a_use_may_be_in_text_that_does_not_parse(project):
         project.ask(rename.rename, "parts", "constant §STEP", "N2")
     project.rename("parts", "type §Byte", "Octet")
     assert "p.Octet" in project.text("main")
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_rename_is_refused_if_an_importer_cannot_be_read(project, encoding):
+    Path(project.path("main")).write_text("-- é\n" + MAIN, encoding)
+    with pytest.raises(UsageError, match=r"first mend main\.hume: this file is not UTF-8"):
+        project.ask(rename.rename, "parts", "§grown", "bigger")
+    project.rename("parts", "constant §STEP", "STRIDE")
 
 
 def test_rename_reaches_every_bench_that_supplies_a_name(project):
@@ -317,6 +338,59 @@ def test_a_part_is_checked_in_its_importer(project):
     project.save(bench='import "part.hume"; constant N = 1;')
     report = project.check("part")
     assert report.problems == [] and [e.path for e in report.programs] == [project.path("bench")]
+
+
+def test_a_keystroke_reads_no_unchanged_file_to_find_importers(project, monkeypatch):
+    files, read = project.files, []
+    assert files.importers(parts := project.path("parts")).all_of(parts) == [project.path("main")]
+    project.save(main="")
+    monkeypatch.setattr("humec._lsp.files.text_on_disk", read.append)
+    assert files.importers(parts).all_of(parts) == []
+    assert read == [project.path("main")]
+
+
+def test_a_fix_keeps_the_files_line_ends(project):
+    path = project.path("main")
+    buffer = Buffer("", path, MAIN.replace("import std;", ""), 1, "\r\n")
+    report = checking.check(lambda _: None, project.files._replace(buffers=(buffer,)), path)
+    assert report.problems[0].fixes[0][1]["newText"] == "import std;\r\n"
+
+
+def test_lenses_tell_apart_importers_of_one_name(project):
+    for folder in "ab":
+        (project.folder / folder).mkdir()
+        project.save(**{f"{folder}/bench": MAIN.replace('"parts', '"../parts')})
+    path, verdicts = project.path("parts"), Verdicts(None, None)
+    lenses = verdicts.lenses(Path(path).as_uri(), path, project.check("parts"), with_verdicts=False)
+    titles = sorted(each["command"]["title"].removeprefix("▶ verify in ") for each in lenses)
+    assert titles == ["a/bench.hume", "b/bench.hume", "main.hume"]
+
+
+def test_a_worker_frees_old_garbage_too():
+    graph = type("Graph", (), {})()
+    graph.cycle, alive = graph, weakref.ref(graph)
+    child.collect_garbage()
+    del graph
+    for _ in range(12):
+        child.collect_garbage()
+    assert alive() is None
+
+
+def test_a_burst_of_answers_is_one_piece_of_news(project, monkeypatch):
+    (program,) = project.check("main").programs
+
+    async def call(*_, listener):
+        for each in program.checks:
+            listener(Answer(each.name, "unknown", "", ""))
+
+    async def verify():
+        Verdicts(None, news.append).start(project.files, program, None)
+        await asyncio.sleep(0)
+
+    monkeypatch.setattr("humec._lsp.verdicts.Worker.call", call)
+    news = []
+    asyncio.run(verify())
+    assert [*map(len, news)] == [0, 0, len(program.checks)]
 
 
 def test_a_mistake_with_a_standard_part_is_shown_in_the_users_file(project):
