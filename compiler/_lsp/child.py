@@ -26,7 +26,7 @@ HEADER = struct.Struct("!qQ")
 """The number of a call, and the length of the pickle that follows. No pickle cancels the call."""
 _RETRY_SECONDS = 0.02
 _GRACE_SECONDS = 3
-_COLLECTIONS_PER_FULL = 10
+_COLLECTIONS_PER_FULL = 30
 
 
 class _Cancelled(KeyboardInterrupt):

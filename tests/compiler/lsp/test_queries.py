@@ -371,7 +371,7 @@ def test_a_worker_frees_old_garbage_too():
     graph.cycle, alive = graph, weakref.ref(graph)
     child.collect_garbage()
     del graph
-    for _ in range(12):
+    for _ in range(32):
         child.collect_garbage()
     assert alive() is None
 
