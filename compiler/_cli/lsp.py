@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import os
+import shlex
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
@@ -42,9 +44,8 @@ def execute(arguments: Namespace, registry: Registry) -> int:
     try:
         import pygls.lsp.server  # noqa: F401
     except ImportError:
-        raise UsageError(
-            "the language server needs pygls 2 or later: pip install 'humec[lsp]'"
-        ) from None
+        command = shlex.join([sys.executable, "-m", "pip", "install", "pygls>=2"])
+        raise UsageError(f"the language server needs pygls: {command}") from None
     from .._lsp.files import Files
     from .._lsp.searching import Settings
     from .._lsp.server import serve

@@ -231,6 +231,8 @@ class Topology:
         if (before := self.find(name.rstrip("'"))) and self.is_state(before):
             fix = f"for its value as the cycle ends, write `peek({written.rstrip(chr(39))})`"
             raise self._reporter.error("E0201", f"unknown port `{name}`", node.span, fix=fix)
+        if owner in self.boxes:  # Its inputs include its state.
+            known += [f"{owner}.{each.name}" for each in self.box(owner, span)[1].inputs]
         known += [e for e in (*self.boxes, *self.instances) if e.rpartition(".")[0] == owner]
         raise self._reporter.unknown("port", name, node.span, known)
 

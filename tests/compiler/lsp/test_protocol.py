@@ -387,4 +387,4 @@ async def test_without_the_extra_it_says_how_to_install_it(tmp_path):
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run([HUMEC, "lsp"], env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert "pip install 'humec[lsp]'" in done.stderr
+    assert " -m pip install 'pygls>=2'" in done.stderr

@@ -331,6 +331,11 @@ def test_a_quick_fix_mends_the_program(project, old, wrong):
     assert not project.check("main").has_errors
 
 
+def test_a_misspelt_state_variable_is_offered_as_the_fix(project):
+    project.save(main=MAIN + "cover full: work.cuont == 7;")
+    assert project.check("main").problems[0].fixes[0][0] == "Change to `work.count`"
+
+
 def test_a_part_is_checked_in_its_importer(project):
     part = INVERTER.replace("== 1", "== N")
     project.save(part=part)
