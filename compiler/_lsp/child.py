@@ -60,6 +60,7 @@ class _Child:
 
     def serve(self) -> None:
         signal.signal(signal.SIGALRM, self._interrupt)
+        sys.unraisablehook = self._swallowed
         threading.Thread(target=self._listen, daemon=True).start()
         while call := self._calls.get():
             number, body = call
@@ -108,8 +109,16 @@ class _Child:
         if is_importing(frame):
             signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS)
         else:
-            self._running = None
-            raise _Cancelled
+            number, self._running = self._running, None
+            raise _Cancelled(number)
+
+    def _swallowed(self, report: sys.UnraisableHookArgs) -> None:
+        """No exception gets out of a finalizer, so the call must be interrupted again."""
+        if isinstance(report.exc_value, _Cancelled):
+            (self._running,) = report.exc_value.args
+            signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS)
+        else:
+            sys.__unraisablehook__(report)
 
     def _listen(self) -> None:
         main: Any = threading.main_thread().ident

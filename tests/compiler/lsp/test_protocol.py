@@ -15,6 +15,7 @@ from lsprotocol.converters import get_converter
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
+from humec._lsp.worker import Worker
 from support.lsp import INVERTER, MAIN, PARTS, covered, edited, position
 from support.paths import EXAMPLES
 
@@ -335,6 +336,16 @@ async def test_a_slow_design_holds_nothing_up(editor):
     assert (await editor.ask("documentSymbol", "slow.hume"))[0]["name"] == "b{i}"
     editor.type("slow.hume", INVERTER)
     assert await editor.codes("slow.hume") == []
+
+
+async def test_a_call_that_is_cancelled_in_a_finalizer_still_ends(tmp_path):
+    worker, flag = Worker(), tmp_path / "flag"
+    code = "import time, weakref\nweakref.finalize(set(), lambda: flag.touch() or time.sleep(99))"
+    call = asyncio.create_task(worker.call(exec, code + "\ntime.sleep(99)", {"flag": flag}))
+    await until(flag.exists)
+    call.cancel()
+    assert await asyncio.wait_for(worker.call(int, "1"), 20) == 1
+    worker.close()
 
 
 async def test_bad_requests_and_a_dead_worker_do_not_end_the_server(editor):

@@ -109,6 +109,8 @@ def test_hover_gives_the_type_in_each_instance_and_in_a_repeated_box(project):
     assert "5 bits" in project.ask(hover.hover, "parts", "§n;\n-- end", True)["contents"]["value"]
 
 
+# The timer may go off in a finalizer, and then goes off again.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_a_slow_design_gets_the_types_found_so_far(project):
     slow = "for i = 1 to 100000 box b{i} in (x :: word 30) out (y :: word 30) match v -> v + i;"
     project.save(main=INVERTER + slow)
