@@ -9,12 +9,13 @@ from operator import is_not, ne, sub
 from typing import Any
 
 from .._explain.evaluation import named_by
-from .._ir.network import Network
-from .._ir.properties import Check
+from .._ir.network import Network, Rule
+from .._ir.properties import Check, Fault
 from .._ir.reads import fallible_parts
 from .._ir.state import all_state_wires
+from .._ir.terms import evaluate, ordered
 from .._runtime.values import Value
-from .._simulate.simulator import Frame, stalled_streams
+from .._simulate.simulator import Frame, as_leaves, stalled_streams
 from .._traces.reading import subjects_read, user_ghosts
 from .._traces.trace import Trace, free_value, state_at
 from .design_data import DesignData, leaf_json
@@ -59,16 +60,21 @@ def _changes(
 def run_data(design: DesignData, trace: Trace, check: Check) -> Json:
     """Cycles count from 0. Those before `first` are left out, if the changes are too many.
 
-    `full` has the wires that hold a value as the first begins.
+    `full` has the wires that hold a value as the first begins. `faults` are the terms of the
+    run-time errors in the last, and `failure` has the box and rule that ended it early, if one did.
     """
     network, frames = design.network, trace._frames
     design.has_runs = True
     own = list(dict.fromkeys(network.finals if check.kind == "deadlock" else check.conditions()))
     conditions = list(map(design.condition, own))
-    failed, kept = [], len(frames)
-    if trace.error and not frames[-1].aborted:
+    failed, faults, failure, kept = [], [], None, len(frames)
+    if trace.error and trace.error.box is not None:
+        rule, fault = _failing_rule(network, frames[-1], trace.error.box)
+        failure, faults = {"box": trace.error.box, "rule": rule + 1}, [fault]
+    elif trace.error:
         parts = zip(fallible_parts(network), frames[-1].failures, strict=True)
         failed = [part for (_, part), site in parts if site is not None]
+        faults = [each.fault for each in failed]
     unjudged = {design.positions[each] for each in own if each in failed}
     while True:
         tracks, columns = _Tracks(), _columns(network, frames[-kept:], conditions, unjudged)
@@ -81,18 +87,48 @@ def run_data(design: DesignData, trace: Trace, check: Check) -> Json:
         "first": len(frames) - kept,
         "length": len(frames),
         "loop": trace.loop,
-        "aborted": frames[-1].aborted,
+        "kind": check.kind,
+        "failure": failure,
         "full": [n for n, value in enumerate(frames[-kept].before.wires) if value is not None],
         "tracks": [(steps, list(map(leaf_json, values))) for steps, values in tracks.numbers],
         "signals": signals,
         "conditions": conditions,
-        "faults": [design.term(each.fault.fails) for each in failed],
+        "faults": [design.term(each.fails) for each in faults],
         "reads": [
             f"{'next' if kind == 'peek' and owner in state else kind}:{owner}"
             for kind, owner in read
         ],
         "defines": [each.name for each in named_by(network, check, read)],
     }
+
+
+def _failing_rule(network: Network, frame: Frame, number: int) -> tuple[int, Fault]:
+    """The rule that a box took, or else the first whose guard it could not work out."""
+    box = network.boxes[number]
+    if (taken := frame.fired[number]) is not None:
+        return taken, box.behaviour.rules[taken].fault
+    inputs = [frame.after.wires[wire] for wire in box.inputs]
+
+    def fails(rule: Rule) -> bool:
+        for pattern, value in zip(rule.patterns, inputs, strict=True):
+            pairs = zip(pattern.constants, as_leaves(value), strict=False)
+            if pattern.mode == "take" and (
+                value is None or any(wanted not in (None, leaf) for wanted, leaf in pairs)
+            ):
+                return False
+        root = rule.guard_fault.fails
+        words = evaluate(ordered([root]), lambda v: as_leaves(inputs[v.value.port])[v.value.leaf])
+        return bool(words[root])
+
+    return next((n, rule.guard_fault) for n, rule in enumerate(box.behaviour.rules) if fails(rule))
+
+
+def _fired(frame: Frame) -> Sequence[int | None]:
+    """A box that meets an error consumes and makes nothing."""
+    failing = frame.fault.box if frame.fault else None
+    if failing is None:
+        return frame.fired
+    return [None if box == failing else rule for box, rule in enumerate(frame.fired)]
 
 
 def _columns(
@@ -113,10 +149,13 @@ def _columns(
         yield from (
             (f"{kind}:{wire}", column) for wire, column in across(rows) if wire not in state
         )
-    for box, rules in across(frame.fired for frame in frames):
+    for box, rules in across(map(_fired, frames)):
         yield f"fired:{box}", [None if rule is None else rule + 1 for rule in rules]
     for box, results in across(frame.after.results for frame in frames):
-        yield f"blocked:{box}", [each is not None for each in results]
+        blocked = [each is not None for each in results]
+        if frames[-1].aborted and frames[-1].before.results[box] is None:
+            blocked[-1] = False  # Under `superstep`, it has not yet tried to write.
+        yield f"blocked:{box}", blocked
         for port, wire in enumerate(network.boxes[box].outputs if any(results) else ()):
             yield f"held:{wire}", [each and each[port] for each in results]
     for wire in state:

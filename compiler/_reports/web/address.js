@@ -30,7 +30,8 @@ function addressOf({ entry, run, cycle, selected, brought, toggled, radix, zoom,
   const pairs = [
     ["file", INDEX.groups.length > 1 && entry.group.title],
     ["check", entry.name],
-    ["cycle", run && cycle + 1],
+    // The last cycle goes unsaid, as the next run may fail in another.
+    ["cycle", run && cycle < run.last && cycle + 1],
     ["select", selected && nameOf(selected)],
     ...brought.map((thing) => ["show", nameOf(thing)]),
     ...[...toggled].map((name) => ["toggle", name]),
@@ -42,10 +43,11 @@ function addressOf({ entry, run, cycle, selected, brought, toggled, radix, zoom,
   return `#${pairs.filter(([, value]) => value).map(([key, value]) => `${key}=${encode(value)}`).join("&")}`;
 }
 
+// Never a check of the same name in another file or size, whose verdict would pass for this one's.
 function entryAt(address) {
   const fields = new URLSearchParams(address.slice(1));
-  const named = ENTRIES.filter((entry) => entry.name === fields.get("check"));
-  return named.find((entry) => entry.group.title === fields.get("file")) ?? named[0];
+  const isInFile = (entry) => !fields.has("file") || entry.group.title === fields.get("file");
+  return mostSerious(ENTRIES.filter((entry) => entry.name === fields.get("check") && isInFile(entry)));
 }
 
 // The rest of the view, once its entry is loaded. What no longer fits is dropped.

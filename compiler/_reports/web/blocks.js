@@ -4,8 +4,8 @@ const EXCERPT_LINES = 24;
 // The characters of a long line that are shown on each side of a mark.
 const EXCERPT_MARGIN = 100;
 
-// What is between backquotes is code.
-const sentence = (text) => text.split("`").map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
+// What is between backquotes is code. The character literal '`' opens nothing.
+const sentence = (text) => text.split(/(?<!')`((?:'`'|[^`])+)`/).map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
 const heading = (text) => html("h4", {}, text);
 
 function drawExcerpt({ place, label, tone }, isNamed = true) {

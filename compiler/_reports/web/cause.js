@@ -1,9 +1,14 @@
 // The Cause panel: why the check fails, what made the selected value, or what a box does.
 
+// The checks that are one condition. Any other's conditions are named, as they are only parts of it.
+const ONE_CONDITION = ["invariant", "cover", "progress", "pre", "post"];
+// Milliseconds of work between two chances for the page to answer.
+const TIME_SLICE = 50;
+
 const note = (text) => html("p", { class: "notice" }, text);
 
-function decidedBy(run, roots, cycle) {
-  return gathered(new Evaluation(run, cycle).causes(roots));
+function decidedBy(run, roots, cycle, box) {
+  return gathered(new Evaluation(run, cycle, box).causes(roots));
 }
 
 // The box to show first: one at fault, or one that made what the check read.
@@ -25,12 +30,12 @@ function aboutConditions({ run, cycle }) {
     drawValue({ part, cycle }, "condition"),
     html("div", { class: "parts" }, run.has(part, cycle) && paged(decisive([part.signal.term]), (each) => drawValue(each, part.key))),
   ];
-  const [only, second] = run.conditions;
-  const blocks = [cycle === run.last && valueList("The error comes from", decisive(run.faults))];
-  if (only && !second && run.has(only, cycle)) {
+  const [only] = run.conditions;
+  const blocks = [];
+  if (ONE_CONDITION.includes(run.kind) && run.has(only, cycle)) {
     blocks.push(valueList(`In ${cycleName(cycle)}, it is ${run.text(only, cycle)} because of`, decisive([only.signal.term])));
   } else if (only) {
-    blocks.push(heading(`Its conditions in ${cycleName(cycle)}`), html("div", { class: "readings" }, paged(run.conditions, drawCondition, 16)));
+    blocks.push(heading(`Its ${run.kind === "deadlock" ? "final " : ""}conditions in ${cycleName(cycle)}`), html("div", { class: "readings" }, paged(run.conditions, drawCondition, 16)));
   }
   return [blocks, valueList("Its defines", inCycle(run.defines, cycle)), valueList("It also reads", inCycle(run.reads.filter((part) => !shown.has(part.key)), cycle))];
 }
@@ -44,7 +49,7 @@ function aboutCheck() {
     entry.stem && !run && note(`This run is left out, as the report already holds ${INDEX.limits.megabytes} MB of runs. ${files}`),
     run?.first > 0 && note(`Cycles 1 to ${count(run.first)} are left out, as the run has over ${count(INDEX.limits.changes)} changes. ${files}`),
     drawBlocks(entry.blocks),
-    run && [culprits.map(drawCulprit), aboutConditions(view)],
+    run && [cycle === run.last && valueList("The error comes from", decidedBy(run, run.faults, cycle, run.failure?.box)), paged(culprits, drawCulprit, 16), aboutConditions(view)],
     entry.induction && drawInduction(entry.induction),
     drawBlocks(entry.footing),
   ];
@@ -88,14 +93,14 @@ function ruleList(box, cycle) {
   return [heading("Its rules in this run"), html("ul", { class: "rules" }, paged([...tallies.entries()], draw))];
 }
 
-const placeOfBox = (box, cycle) => box.rules[view.run?.rule(box, cycle) - 1]?.place ?? box.place;
+const placeOfBox = (box, cycle, { run } = view) => box.rules[(run?.rule(box, cycle) || run?.failedRule(box, cycle)) - 1]?.place ?? box.place;
 
 function aboutBox(box, cycle) {
   const { run } = view;
   const excerpt = drawExcerpt({ place: placeOfBox(box, cycle), tone: "chosen" });
   if (!run) return excerpt;
-  const [rule, isBlocked] = [run.rule(box, cycle), run.isTrue("blocked", box.id, cycle)];
-  const does = [rule && `fires rule ${rule}`, isBlocked && "is blocked"].filter(Boolean).join(" and ") || "does not fire";
+  const [rule, failed, isBlocked] = [run.rule(box, cycle), run.failedRule(box, cycle), run.isTrue("blocked", box.id, cycle)];
+  const does = [rule && `fires rule ${rule}`, failed && `meets a run-time error in rule ${failed}`, isBlocked && "is blocked"].filter(Boolean).join(" and ") || "does not fire";
   return [html("p", {}, link(box, cycle), ` ${does} in ${cycleName(cycle)}.`), excerpt, boxValues(box, cycle), ruleList(box, cycle)];
 }
 
@@ -128,6 +133,21 @@ function originSentence(part, origin) {
   }
 }
 
+// A long way is taken in slices. Drawing anything else removes the button, and so stops it.
+async function goToLastChange(start, button) {
+  if (button.ariaBusy) return;
+  button.ariaBusy = "true";
+  let [found, due] = [start, performance.now() + TIME_SLICE];
+  for (found of wayBack(view.run, start)) {
+    if (performance.now() < due) continue;
+    button.textContent = `Going back: ${cycleName(found.cycle)}`;
+    await new Promise((resume) => setTimeout(resume));
+    if (!button.isConnected) return;
+    due = performance.now() + TIME_SLICE;
+  }
+  select(found.part, { cycle: found.cycle, isWalk: true });
+}
+
 function aboutValue(part, cycle, origin) {
   const { design, run } = view;
   const { how, box, place, roots } = origin;
@@ -139,10 +159,7 @@ function aboutValue(part, cycle, origin) {
   ];
   if (how === "box") return [top, aboutBox(box, cycle)];
   const isCarried = carriedFrom(run, part, origin) !== null;
-  const jump = () => {
-    const found = lastChange(run, { part, cycle });
-    select(found.part, { cycle: found.cycle, isWalk: true });
-  };
+  const jump = ({ target }) => goToLastChange({ part, cycle }, target);
   const others = wire && !wire.isState && (how === "absent" || how === "stall") ? ["put", "peek", "take"] : [];
   const consumed = how === "rule" ? box.inputs.map(design.atInput).filter((each) => run.has(each, origin.cycle)) : [];
   return [
@@ -175,7 +192,8 @@ function drawCause() {
   const about = { box: aboutBox, network: aboutInstance }[selected?.kind] ?? aboutValue;
   drawTrail();
   byId("cause-title").textContent = run ? "Cause" : "Verdict";
-  refill(byId("cause"), selected ? about(selected, cycle, origin) : aboutCheck());
+  const ending = run?.failureIn(cycle) && note("A run-time error ends this cycle early: later boxes have not had their turn, and no output or condition has a value.");
+  refill(byId("cause"), selected ? about(selected, cycle, origin) : aboutCheck(), ending);
   if (!selected) return {};
   const thing = origin ? origin.box ?? origin.first?.part.signal.home ?? selected.signal.home : selected;
   const isOwn = thing?.kind === "box" && (!origin || origin.how === "box");

@@ -14,10 +14,10 @@ function listChecks() {
   refill(byId("checks"), INDEX.groups.filter(({ entries }) => entries.length).map(group));
 }
 
-// The most serious, and of those one with a run.
-function firstEntry() {
+// Of equals, one with a run.
+function mostSerious(entries) {
   const urgency = (entry) => 2 * (STATUSES.indexOf(entry.status) + 1 || 9) + Number(!entry.stem);
-  return ENTRIES.toSorted((a, b) => urgency(a) - urgency(b))[0];
+  return entries.toSorted((a, b) => urgency(a) - urgency(b))[0];
 }
 
 function showChecks(isShown) {

@@ -1,6 +1,8 @@
 // The toolbar, and the keys that work everywhere.
 
-const isPlain = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented);
+// Many keyboards need Option, or AltGr (Ctrl and Alt on Windows), for a bracket.
+const isBracket = (event) => event.altKey && (event.key === "[" || event.key === "]");
+const isPlain = (event) => !(((event.altKey || event.ctrlKey) && !isBracket(event)) || event.metaKey || event.defaultPrevented);
 const isNarrow = () => matchMedia("(max-width: 860px)").matches;
 const goTo = (cycle) => update({ cycle: clamp(cycle, view.run.first, view.run.last) });
 
@@ -69,7 +71,7 @@ function actionOf({ key, shiftKey, target }) {
 }
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest?.("input, select, dialog");
+  const isTyping = event.target.closest?.("input:not(#slider), select, dialog");
   const action = view.entry && isPlain(event) && !isTyping && actionOf(event);
   if (!action) return;
   event.preventDefault();

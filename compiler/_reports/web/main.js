@@ -18,12 +18,13 @@ function update(changes, isStep = false) {
   draw();
 }
 
+const trailStart = (from) => ({ title: from.entry.name, address: addressOf({ ...from, selected: null, cycle: from.run?.last }) });
+
 // It is brought into the waveform and the network. A walk follows a cause, and lengthens the trail.
 function select(thing, { cycle = view.cycle, isWalk = false, isStep = true, isBrought = true } = {}) {
   const { entry, run, selected, brought } = view;
   const here = { title: selected?.name ?? entry.name, address: addressOf(view) };
-  const check = { title: entry.name, address: addressOf({ ...view, selected: null, cycle: run?.last }) };
-  const trail = isWalk ? [...view.trail, here] : [check];
+  const trail = isWalk ? [...view.trail, here] : [trailStart(view)];
   if (trail.length > LONGEST_TRAIL) trail.splice(1, 1);
   const at = run ? Math.max(cycle, run.first) : 0;
   const shown = thing?.signal ? originOf(run, thing, at).box ?? thing.signal.home : thing;
@@ -38,7 +39,8 @@ function select(thing, { cycle = view.cycle, isWalk = false, isStep = true, isBr
 }
 
 // Only the entry in view is unpacked.
-async function visit(address, trail, isStep, entry = entryAt(address) ?? firstEntry()) {
+async function visit(address, trail, isStep, entry = entryAt(address)) {
+  if (!entry) return visit(new URLSearchParams(address.slice(1)).has("check") ? "#" : address, [], isStep, mostSerious(ENTRIES));
   const ticket = ++visits;
   if (entry !== view.entry) {
     document.body.ariaBusy = "true";
@@ -52,8 +54,7 @@ async function visit(address, trail, isStep, entry = entryAt(address) ?? firstEn
     drawHeading();
   }
   const place = placeAt(address);
-  const check = { title: entry.name, address: addressOf({ ...view, ...place, selected: null, cycle: view.run?.last }) };
-  update({ ...place, trail: place.selected ? (trail?.length ? trail : [check]) : [] }, isStep);
+  update({ ...place, trail: place.selected ? (trail?.length ? trail : [trailStart({ ...view, ...place })]) : [] }, isStep);
   byId("cause-body").scrollTop = 0;
   document.body.ariaBusy = "false";
 }

@@ -43,8 +43,8 @@ function statesOf(thing, focus) {
 function captionOf({ thing, caption }) {
   const { run, cycle } = view;
   if (thing.kind !== "box" || !run) return caption;
-  const rule = run.rule(thing, cycle);
-  return [rule && `rule ${rule}`, run.isTrue("blocked", thing.id, cycle) && "blocked"].filter(Boolean).join(", ") || "idle";
+  const [rule, failed] = [run.rule(thing, cycle), run.failedRule(thing, cycle)];
+  return [rule && `rule ${rule}`, failed && `error in rule ${failed}`, run.isTrue("blocked", thing.id, cycle) && "blocked"].filter(Boolean).join(", ") || "idle";
 }
 
 function wireClasses(wire) {

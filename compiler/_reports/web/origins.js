@@ -1,8 +1,5 @@
 // Where a value came from: the firing, ghost update, input or initial value behind it.
 
-// The leaves that one jump follows back, so that the page never seems to hang.
-const LONGEST_JUMP = 1e6;
-
 // `how` is "rule", "update", "condition", "input", "initial", "free", "stall", "box", "absent" or
 // "left out". The first three have the `roots` of the part's leaves, which are worked out in `cycle`.
 // `first` is the same value as it first appeared.
@@ -48,7 +45,7 @@ function originOf(run, part, cycle) {
 function absence(run, part, cycle) {
   const { kind, home, wire, place } = part.signal;
   if (run.isStalled(part, cycle)) return { how: "stall", place: home.place };
-  if (kind === "define" && !run.has(whole(part.signal), cycle)) {
+  if (kind === "define" && !run.failureIn(cycle) && !run.has(whole(part.signal), cycle)) {
     return { how: "condition", place, cycle, roots: [part.signal.absent], isAbsent: true };
   }
   const box = home?.kind === "box" ? home : null;
@@ -60,7 +57,8 @@ function absence(run, part, cycle) {
 
 // The signal from which a leaf is passed on in the same position, if it is.
 function carrier(evaluation, part, root, leaf) {
-  const copy = evaluation.copied(root);
+  const store = ({ signal }) => signal.wire ?? signal;
+  const copy = evaluation.copied(root, (reading) => reading.leaf === leaf && store(reading.part) === store(part));
   return copy?.leaf === leaf && copy.part.type.shape === part.signal.type.shape ? copy : null;
 }
 
@@ -73,15 +71,17 @@ function carriedFrom(run, part, origin) {
   return copy && origin.roots.every(isSame) ? { part: part.path.reduce(partOf, copy.part), cycle: copy.cycle } : null;
 }
 
-function lastChange(run, start) {
-  let here = start;
-  for (let work = 0; work < LONGEST_JUMP; work += 4 + here.part.type.size) {
+// Ever earlier places of a part that is carried along. The last is where it changed.
+function* wayBack(run, start) {
+  for (let here = start; here; ) {
     const origin = originOf(run, here.part, here.cycle);
     const earlier = carriedFrom(run, here.part, origin);
-    if (!earlier) return origin.first ?? here;
+    // A rule that always leaves this state alone does so in a whole series of firings.
+    const isKept = earlier?.part.signal.kind === "state" && earlier.part.key === here.part.key;
+    if (isKept && origin.roots.every((root) => run.design.terms[root][0] === "var")) earlier.cycle = run.firstOfSeries(origin.box, origin.cycle);
+    yield earlier ?? origin.first ?? here;
     here = earlier;
   }
-  return here;
 }
 
 // What an origin read. If some leaves are new, those that it carries along are left aside.

@@ -3,6 +3,7 @@
 class Run {
   constructor(design, data) {
     Object.assign(this, data, { design, last: data.length - 1, full: new Set(data.full), changeLists: new Map() });
+    this.failure &&= { ...data.failure, box: design.boxes[data.failure.box] };
     this.conditions = data.conditions.map((number) => design.value("truth", number));
     this.reads = data.reads.map((key) => design.byKey(key));
     this.defines = data.defines.map((name) => design.value("define", design.defines.findIndex((each) => each.name === name)));
@@ -26,7 +27,7 @@ class Run {
 
   // The simulator has no defines, since conditions have them written out. So they are worked out here.
   defined({ absent, terms }, leaf, cycle) {
-    if (cycle < this.first || (this.aborted && cycle === this.last)) return 0n;
+    if (cycle < this.first || this.failureIn(cycle)) return 0n;
     if (this.evaluation?.cycle !== cycle) this.evaluation = new Evaluation(this, cycle);
     return leaf < 0 ? 1n - this.evaluation.word(absent) : this.evaluation.word(terms[leaf]);
   }
@@ -51,10 +52,32 @@ class Run {
     return at < 0 ? -1 : values[at] ? cycle : cycles[at] - 1;
   }
 
+  // The first of the firings of one rule that a box makes, with no other between, up to this cycle.
+  firstOfSeries(box, cycle) {
+    const [cycles] = this.track(this.design.value("fired", box.id).signal, 0);
+    return cycles[lastUpTo(cycles, cycle)];
+  }
+
   // The number, from 1, of the rule that a box fires; or 0.
   rule(box, cycle) {
     const fired = this.design.value("fired", box.id);
     return this.has(fired, cycle) ? Number(this.leaf(fired.signal, 0, cycle)) : 0;
+  }
+
+  // The box and rule whose run-time error ends this cycle early, or null.
+  failureIn(cycle) {
+    return cycle === this.last ? this.failure : null;
+  }
+
+  // The number of the rule in which a box meets such an error; or 0.
+  failedRule(box, cycle) {
+    return this.failureIn(cycle)?.box === box ? this.failure.rule : 0;
+  }
+
+  // What a box's rules read at an input. One that meets an error leaves it on the wire.
+  input(box, port, cycle) {
+    const wire = box.inputs[port];
+    return this.failedRule(box, cycle) && !wire.isState ? this.design.value("peek", wire.id) : this.design.atInput(wire);
   }
 
   // For what an output stream prints, the flag that says that it could have, and did not.

@@ -36,7 +36,7 @@ class Evaluation {
     const { design } = this.run;
     const [kind, owner, leaf, delay] = this.terms[term][2];
     if (kind === "chosen") return { part: design.value("fired", owner), leaf: 0, cycle: this.cycle };
-    const part = kind === "input" ? design.atInput(this.box.inputs[owner]) : design.value(kind, owner);
+    const part = kind === "input" ? this.run.input(this.box, owner, this.cycle) : design.value(kind, owner);
     return { part, leaf, cycle: this.cycle - delay };
   }
 
@@ -72,11 +72,26 @@ class Evaluation {
     return words.get(root);
   }
 
-  // The reading that a term merely passes on, if it does.
-  copied(root) {
+  // What a term comes to, past the branches that are taken.
+  taken(root) {
     let term = root;
     while (this.terms[term][0] === "ite") term = this.terms[term][this.word(this.terms[term][3]) ? 4 : 5];
-    return this.terms[term][0] === "var" ? this.reading(term) : null;
+    return term;
+  }
+
+  // The reading that a term merely passes on, if it does. An `ite` of one bit may have become an
+  // `and` or `or`; through those, only a reading that `isOwn` counts, as the rest may be real logic.
+  copied(root, isOwn) {
+    const first = this.taken(root);
+    if (this.terms[first][0] === "var") return this.reading(first);
+    const reached = new Set([first]);
+    for (const term of reached) {
+      const [op, width, , a, b] = this.terms[term];
+      if (op === "var" && isOwn(this.reading(term))) return this.reading(term);
+      if (width !== 1 || (op !== "and" && op !== "or")) continue;
+      for (const [own, other] of [[a, b], [b, a]]) if (this.word(other) === BigInt(op === "and")) reached.add(this.taken(own));
+    }
+    return null;
   }
 
   // The readings that alone settle these terms.

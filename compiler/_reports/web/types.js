@@ -71,7 +71,7 @@ function spellNumber(number, width = 0, isPadded = true) {
 function spellText(text, quote) {
   const code = (character) => `x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
   const escape = (found) => (found === quote ? `\\${quote}` : /['"]/.test(found) ? found : `\\${ESCAPES[found] ?? code(found)}`);
-  return quote + text.replace(/[\0-\x1f\x7f-\xa0\\'"]/g, escape) + quote;
+  return quote + text.replace(/[\0-\x1f\x7f-\xa0\xad\\'"]/g, escape) + quote;
 }
 
 // As Hume source. It may stop once it is longer than `room`. `leaf` gives each leaf of the value.

@@ -27,6 +27,14 @@ ROOT = Path(__file__).parents[3]
 MARKUP = "</script><img src=x><!-- $index &lt; \U0001f600"
 LONG = "a_state_variable_with_a_very_long_name"
 READY = "body[aria-busy=false]"
+ERRING = """box a in (x :: (word 2, char)) out (y :: (word 2, char)) match x -> x;
+box b in (x :: (word 2, char)) out (s :: string) state (n, k :: word 2)
+match (x = (3, c), n = 3) when 1 div k == 1 -> ()
+  | (3, c) when 1 div n == 1 -> (s = "")
+  | (2, c) -> (n = 1 div k)
+  | (0, c) -> (s = "a   b");
+stream input from "std_in"; stream output to "std_out"; wire a (input) (b.x); wire b.s to output;
+final done: b.k == 3;"""
 
 
 def example(name, **options):
@@ -91,6 +99,25 @@ def many(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def erring(tmp_path_factory):
+    page = Page()
+    for name, check, steps in (
+        ("stuck", "deadlock", [offering(0, 0), *[offering(1, ord("`"))] * 5]),
+        ("rule", "runtime", [offering(2, 0), offering(1, 0)]),
+        ("guard", "runtime", [offering(3, 0), {}]),
+    ):
+        page.run(humec.loads(ERRING, name, schedule="superstep"), check, steps)
+    text = """box b in (x :: bool) state (m :: vector 500 of bool, k :: bool)
+    match (x = true, k = false) -> (m = update m 1 true, k = true)
+      | true -> (m = if k then m else update m 1 false) | false -> ();
+    stream input from "std_in"; wire b (input) (); cover long: b.k;"""
+    page.run(humec.loads(text), "long", [offering(n) for n in [0, 1, *[0] * 2000, 1, 1, 0, 0]])
+    page.verdict(humec.loads(copier(""), "sound"), "deadlock", "holds")
+    page.outcome.designs = dict(reversed(page.outcome.designs.items()))
+    return page.save(tmp_path_factory.mktemp("erring") / "report.html")
+
+
+@pytest.fixture(scope="module")
 def tab():
     with chromium() as browser:
         page = browser.new_page()
@@ -114,8 +141,8 @@ def show(tab):
         opened.add(address)
         tab.set_viewport_size({"width": width, "height": 800})
         # A new check starts afresh, at a fraction of the cost of a new page.
-        name = dict(parse_qsl(place)).get("check")
-        if tab.url.startswith(address) and (not name or f"check={name}" in tab.url):
+        names = [f"{k}={v}" for k, v in parse_qsl(place) if k in ("file", "check")]
+        if tab.url.startswith(address) and all(each in tab.url for each in names):
             tab.goto("about:blank")
         tab.goto(f"{address}#{place}")
         tab.wait_for_selector(READY)
@@ -367,6 +394,52 @@ def test_a_deadlock_shows_who_is_at_fault(show, many):
     assert follow(page, "peek(digit2.s)") == "Made by rule 3 of digit2 in cycle 4."
 
 
+@pytest.mark.parametrize(("file", "rule", "cause"), [("rule", 3, "b.k"), ("guard", 2, "b.n")])
+def test_a_box_that_meets_an_error_makes_nothing_and_shows_why(show, erring, file, rule, cause):
+    page = show(erring, f"file={file}&check=runtime")
+    assert listed(page, "The error comes from") == [f"{cause} = 0"]
+    assert "ends this cycle early" in page.inner_text(".notice")
+    assert page.text_content('.node[data-name="b"] .caption') == f"error in rule {rule}"
+    assert names(page, ".node.blocked") == []
+    find(page, "peek(b.n)")
+    assert page.inner_text(".origin") == "This is its initial value."
+    find(page, "b.s")
+    assert f"b meets a run-time error in rule {rule} in cycle 2." in page.inner_text("#cause")
+
+
+def test_backquotes_spaces_and_final_conditions_are_shown_as_written(show, erring):
+    page = show(erring, "file=stuck&check=deadlock")
+    assert "Box b has x = (1, '`')" in page.inner_text("#cause p")
+    page.evaluate("visit('#file=stuck&check=deadlock&cycle=2&select=box:b')")
+    assert listed(page, "It wrote") == ['b.s = "a   b"']
+    assert page.evaluate("getComputedStyle(document.querySelector('tspan')).whiteSpace") == "pre"
+    press(page, "Escape")
+    # A condition that is not the whole check is named.
+    assert re.search(r"final conditions in cycle 2\s+b.k == 3 = false", page.inner_text("#cause"))
+
+
+def test_an_old_address_never_shows_another_files_proof(show, erring):
+    page = show(erring, "file=gone&check=deadlock&cycle=1")
+    assert (page.inner_text("#title .badge"), press(page)) == ("violated", 2)
+    # The next counterexample may be longer, and should open where it fails too.
+    assert "cycle=" not in page.url
+
+
+def test_keys_work_from_the_slider_and_with_alt_gr(show, erring):
+    page = show(erring, "file=rule&check=runtime&select=box:b")
+    page.focus("#slider")
+    assert (press(page, "ArrowLeft", "Escape"), page.inner_text("#subject")) == (1, "")
+    page.keyboard.press("Control+Alt+]")
+    expect(page.locator("#title")).to_contain_text("deadlock")
+
+
+def test_a_jump_goes_all_the_way(show, erring):
+    """Past a rule that leaves state alone, and one that only turns out to."""
+    page = show(erring, "check=long&select=value:b.m")
+    page.click("#jump")
+    expect(page.locator(".origin")).to_have_text("Made by rule 1 of b in cycle 2.")
+
+
 def test_keys_act_on_what_has_the_focus(show, many):
     page = show(many, "check=agrees")
     page.click("#source")
@@ -436,7 +509,7 @@ def test_coverage_and_never_claims(show, fifo):
     page = show(fifo, "check=claim")
     assert page.inner_text("figcaption").startswith("the claim matches here")
     assert ":: true" in page.inner_text("#source")
-    assert listed(page, "because of") == ["owed = 0x03"]
+    assert re.search(r"owed == 3 = true\s+owed = 0x03", page.inner_text("#cause"))
 
 
 def test_induction_diagnostics_and_errors(show, many):
