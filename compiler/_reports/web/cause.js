@@ -99,8 +99,7 @@ function aboutBox(box, cycle) {
   const { run } = view;
   const excerpt = drawExcerpt({ place: placeOfBox(box, cycle), tone: "chosen" });
   if (!run) return excerpt;
-  const [rule, failed, isBlocked] = [run.rule(box, cycle), run.failedRule(box, cycle), run.isTrue("blocked", box.id, cycle)];
-  const does = [rule && `fires rule ${rule}`, failed && `meets a run-time error in rule ${failed}`, isBlocked && "is blocked"].filter(Boolean).join(" and ") || "does not fire";
+  const does = run.activity(box, cycle).map(([, phrase]) => phrase).join(" and ");
   return [html("p", {}, link(box, cycle), ` ${does} in ${cycleName(cycle)}.`), excerpt, boxValues(box, cycle), ruleList(box, cycle)];
 }
 
@@ -193,7 +192,7 @@ function drawCause() {
   drawTrail();
   byId("cause-title").textContent = run ? "Cause" : "Verdict";
   const ending = run?.failureIn(cycle) && note("A run-time error ends this cycle early: later boxes have not had their turn, and no output or condition has a value.");
-  refill(byId("cause"), selected ? about(selected, cycle, origin) : aboutCheck(), ending);
+  refill(byId("cause"), selected ? [ending, about(selected, cycle, origin)] : [aboutCheck(), ending]);
   if (!selected) return {};
   const thing = origin ? origin.box ?? origin.first?.part.signal.home ?? selected.signal.home : selected;
   const isOwn = thing?.kind === "box" && (!origin || origin.how === "box");

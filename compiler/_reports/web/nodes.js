@@ -43,8 +43,7 @@ function statesOf(thing, focus) {
 function captionOf({ thing, caption }) {
   const { run, cycle } = view;
   if (thing.kind !== "box" || !run) return caption;
-  const [rule, failed] = [run.rule(thing, cycle), run.failedRule(thing, cycle)];
-  return [rule && `rule ${rule}`, failed && `error in rule ${failed}`, run.isTrue("blocked", thing.id, cycle) && "blocked"].filter(Boolean).join(", ") || "idle";
+  return run.activity(thing, cycle).map(([short]) => short).join(", ");
 }
 
 function wireClasses(wire) {

@@ -64,6 +64,18 @@ class Run {
     return this.has(fired, cycle) ? Number(this.leaf(fired.signal, 0, cycle)) : 0;
   }
 
+  // What a box does, each thing as a caption and as a phrase.
+  activity(box, cycle) {
+    const [rule, failed] = [this.rule(box, cycle), this.failedRule(box, cycle)];
+    const [wasBlocked, isBlocked] = [cycle - 1, cycle].map((each) => this.isTrue("blocked", box.id, each));
+    const all = [
+      rule && [`rule ${rule}`, `fires rule ${rule}`],
+      failed && [`error in rule ${failed}`, `meets a run-time error in rule ${failed}`],
+      isBlocked ? ["blocked", "is blocked"] : wasBlocked && ["unblocked", "writes the results that it held"],
+    ].filter(Boolean);
+    return all.length ? all : [["idle", "does not fire"]];
+  }
+
   // The box and rule whose run-time error ends this cycle early, or null.
   failureIn(cycle) {
     return cycle === this.last ? this.failure : null;

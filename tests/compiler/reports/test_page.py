@@ -68,7 +68,8 @@ def many(tmp_path_factory):
     peterson = example("peterson.hume", defines={"OVERTAKES": 0}, schedule="superstep")
     page.run(peterson, "bounded_overtaking", [{}])
     stalling = humec.loads(copier("cover stalls: true;", output="may stall"), "stall.hume")
-    page.run(stalling, "stalls", [{}, offering(1) | {("stall", 1, 0): 1}])
+    stall = {("stall", 1, 0): 1}
+    page.run(stalling, "stalls", [{}, offering(1) | stall, offering(2) | stall, {}, stall])
     lasso = humec.loads(counter(10, "property round: always eventually output == 0;"), "lasso.hume")
     page.run(lasso, "round", [{}] * 10, loop=5)
     (folder / "<i>.hume").write_text(CORE)
@@ -476,6 +477,8 @@ def test_a_stalled_output_is_not_an_absent_one(show, many):
     assert page.inner_text('.row[data-name="output"] .value') == "stalled"
     assert page.text_content('.node.blocked[data-name="output"] tspan') == "stalled"
     assert "stalled" in page.locator('.row[data-name="output"] text').all_text_contents()
+    # The box was blocked behind it, and now is neither that nor idle.
+    assert page.text_content(".node.box .caption") == "unblocked"
     press(page, "Home")
     assert page.inner_text(".selected .value") == "absent"
 
