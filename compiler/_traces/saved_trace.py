@@ -46,7 +46,9 @@ def read_trace(
     except RecursionError:
         raise UsageError(f"{path} is not a trace: it is nested too deeply") from None
     except ValueError as error:
-        raise UsageError(f"{path} is not JSON: {error}") from None
+        raise UsageError(
+            f"{path} is not JSON: {error}\ngive a .json file that `humec verify --out` saved"
+        ) from None
     found = [document]
     if isinstance(document, dict) and isinstance(document.get("results"), list):
         results = [each for each in document["results"] if isinstance(each, dict)]
