@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 _FLUSH_SECONDS = 1
+_REPEAT_SECONDS = 0.05
 
 
 class Terminated(KeyboardInterrupt):
@@ -34,12 +35,31 @@ def unwinding_on_signals() -> Iterator[None]:
             signal.signal(each, signal.SIG_IGN)
         raise KeyboardInterrupt if number == signal.SIGINT else Terminated(number)
 
-    for number in ours:
-        signal.signal(number, unwind)
+    def listen() -> None:
+        for number in ours:
+            signal.signal(number, unwind)
+
+    def repeat(report: Any) -> None:
+        """Python drops an exception that is raised in a finalizer, so the signal is sent again."""
+        error = report.exc_value
+        if not (ours and isinstance(error, KeyboardInterrupt)):
+            usual_hook(report)
+            return
+        number = error.args[0] if isinstance(error, Terminated) else signal.SIGINT
+        listen()
+        timers.append(threading.Timer(_REPEAT_SECONDS, os.kill, (os.getpid(), number)))
+        timers[-1].start()
+
+    timers: list[threading.Timer] = []
+    usual_hook, sys.unraisablehook = sys.unraisablehook, repeat
+    listen()
     try:
         try:
             yield
         finally:
+            sys.unraisablehook = usual_hook
+            for timer in timers:
+                timer.cancel()
             for number, handler in ours.items():
                 signal.signal(number, handler)
     except Terminated as caught:

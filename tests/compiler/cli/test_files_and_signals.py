@@ -182,3 +182,20 @@ def test_closed_streams(line, code, said):
 def test_a_run_with_a_closed_stream(simulator, line):
     done = shell(line, simulator(echo("word 8")))
     assert (done.returncode, done.stderr.endswith(": it is closed\n")) == (2, True), done.stderr
+
+
+def test_ctrl_c_is_not_lost_in_a_finalizer():
+    code = """
+import signal, time
+from humec._runtime.process import unwinding_on_signals
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+try:
+    with unwinding_on_signals():
+        Garbage()
+        time.sleep(10)
+except KeyboardInterrupt:
+    print("stopped")"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")
