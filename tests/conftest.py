@@ -2,6 +2,7 @@ import gc
 import os
 import shlex
 import shutil
+import signal
 import sys
 import tempfile
 from functools import cache
@@ -14,6 +15,9 @@ from support.tools import assert_nothing_left
 
 # As `main` sets it. Otherwise a file's speed depends on whether a test has called that yet.
 gc.set_threshold(200_000, 50, 100)
+
+# A shell's `&` makes commands ignore Ctrl-C, and the tests that send it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 WITH_TCC = [
     Path(__file__).parent / name
