@@ -29,7 +29,7 @@ system-packages:
 
 soak: .venv/installed-for-tests
 	@tools/install-system-packages spin=spin gcc=build-essential boogie=boogie
-	$(BIN)/pytest -q -m soak
+	$(BIN)/pytest -q -n auto -m soak
 	PYTHONPATH=tests $(BIN)/python -m trust.soak
 
 lint: .venv/installed-for-tests links

@@ -17,7 +17,7 @@ from .worker import Worker
 _SLOW_SECONDS = 0.5
 _DEBOUNCE_SECONDS = 0.25
 """Only for a slow design. An edit interrupts a check, so a quick one can start at once."""
-_PATIENCE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.15
 """How long syntax errors wait for the other errors, which would otherwise flicker."""
 
 

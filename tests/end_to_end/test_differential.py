@@ -7,6 +7,7 @@ import pytest
 import humec
 from humec._simulate.simulator import is_stuck
 from support.engines import ENGINES
+from support.marks import in_ci
 from support.networks import constant, random_network
 from support.processes import simulate as simulate_in_spin
 from support.running import simulate
@@ -35,7 +36,7 @@ def test_closed_networks_print_the_same(backend, schedule, tmp_path):
     assert compared > 60
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", in_ci(range(12), range(6)))
 def test_engines_find_what_a_search_of_the_simulator_finds(seed):
     text, ports = random_network(seed, max_boxes=3, wide=seed % 3 == 0)
     rng = random.Random(seed)

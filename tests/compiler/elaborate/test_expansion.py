@@ -86,7 +86,7 @@ def test_functions_that_call_each_other_twice_do_not_blow_up():
 @pytest.mark.parametrize(
     "text",
     [
-        functions("{f} ({f} x)", 50),
+        pytest.param(functions("{f} ({f} x)", 50), marks=pytest.mark.soak),
         functions("{f} x + 1", 12_000),
         ADD + "for i = 1 to 1000000000000 instantiate Add (1) as a{i};",
         ADD + "instantiate Add (1) as a * 1000000000000;",

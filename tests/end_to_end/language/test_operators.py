@@ -9,6 +9,7 @@ import pytest
 
 import humec
 from support.engines import ENGINES, PROMELA_BACKENDS
+from support.marks import in_ci
 from support.operators import (
     COMPILED_TYPES,
     WIDTHS,
@@ -79,7 +80,7 @@ def test_the_simulator(width):
 
 
 @pytest.mark.parametrize("backend", PROMELA_BACKENDS)
-@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("width", in_ci(WIDTHS, [1, 8, 9, 31, 32, 33, 64]))
 def test_what_spin_prints(width, backend, tmp_path):
     model = humec.loads(printing_program(width)).emit(backend)
     lines = simulate_in_spin(tmp_path, model, steps=10**7)

@@ -6,6 +6,7 @@ import pytest
 
 import humec
 from support.engines import ENGINES
+from support.marks import in_ci
 from support.operators import COMPILED_TYPES, WIDTHS, operand_rows, operations, types_of
 from support.running import simulate
 
@@ -42,7 +43,7 @@ def by_row(type_, numbers):
     return f"(case {type_.name}.n of {arms}_ -> {last:d})"
 
 
-@pytest.mark.parametrize("type_", types_of(*WIDTHS), ids=str)
+@pytest.mark.parametrize("type_", in_ci(types_of(*WIDTHS), types_of(1, 2, 8, 33, 64)), ids=str)
 def test_the_simulator(type_):
     rows, every = operand_rows(type_, ROWS), all_operations(type_)
     text = operand_box(type_)

@@ -6,6 +6,7 @@ import pytest
 
 import humec
 from humec._pipeline.keys import ANALYSES, MACHINE
+from support.marks import in_ci
 from support.networks import constant, random_network
 from support.paths import EXAMPLES
 
@@ -21,7 +22,7 @@ def outcomes(text, analyses, schedule):
     return found, len(design._loaded.compilation[MACHINE].registers)
 
 
-@pytest.mark.parametrize("seed", range(100, 120))
+@pytest.mark.parametrize("seed", in_ci(range(100, 120), range(100, 110)))
 def test_random_networks(seed):
     rng = random.Random(seed)
     text, ports = random_network(seed, max_boxes=3, wide=seed % 4 == 0)

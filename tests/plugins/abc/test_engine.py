@@ -154,6 +154,7 @@ def test_an_invariant_must_pass_abcs_own_check(output, reason, fake_abc):
     assert reason in result.reason
 
 
+@pytest.mark.soak
 def test_a_method_that_crashes_or_dawdles_gives_way(fake_abc, monkeypatch):
     monkeypatch.setattr(search, "_FIRST_SLICE_SECONDS", 0.3)
     fake_abc(

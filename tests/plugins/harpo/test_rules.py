@@ -11,6 +11,7 @@ import pytest
 
 import humec
 from humec.plugins.boogie import prover
+from support.marks import in_ci
 
 CHOICE = re.compile("«(.*?)¦(.*?)»")
 DECLARED = re.compile(r"(?:\(class|\(interface|\bobj|\bconst) (\w+)")
@@ -43,7 +44,7 @@ def verify(lines):
     return humec.verify(humec.loads("\n".join(lines), "t.harpo"), timeout=120, jobs=1)
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", in_ci(TOPICS, ["arithmetic", "methods"]))
 def test_kept(topic):
     lines, titles = joined(topic, r"\1")
     results = verify(lines)
