@@ -34,7 +34,8 @@ def edited(text, rng):
         declarations = text.split(";")
         del declarations[rng.randrange(len(declarations))]
         return ";".join(declarations)
-    tokens = list(TOKEN.finditer(text))
+    if not (tokens := list(TOKEN.finditer(text))):
+        return text
     token = rng.choice(tokens)
     nearby = [each[0] for each in tokens if abs(each.start() - token.start()) < 80]
     choices = next((each for each in SWAPS if token[0] in each), nearby)
