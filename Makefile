@@ -27,8 +27,7 @@ system-packages:
 		iverilog=iverilog verilator=verilator yosys=yosys boogie=boogie \
 		nvim=neovim firefox-esr=firefox-esr $(if $(shell command -v apt-get),tcc=tcc)
 
-soak: .venv/installed-for-tests
-	@tools/install-system-packages spin=spin gcc=build-essential boogie=boogie
+soak: .venv/installed-for-tests system-packages
 	$(BIN)/pytest -q -n auto -m soak
 	PYTHONPATH=tests $(BIN)/python -m trust.soak
 

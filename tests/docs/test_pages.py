@@ -3,6 +3,7 @@
 import pytest
 
 import humec
+from support.marks import in_ci
 
 from .pages import PAGES, ROOT, blocks, broken_links, links, missing_paths, name_of
 from .reader import Reader
@@ -17,7 +18,12 @@ def follow(page, scratch):
         reader.follow(block)
 
 
-@pytest.mark.parametrize("page", FOLLOWED, ids=name_of)
+SLOW = ("write-a-back-end.md", "testing.md", "contracts.md", "harpo.md", "parts.md")
+
+
+@pytest.mark.parametrize(
+    "page", in_ci(FOLLOWED, [each for each in FOLLOWED if each.name not in SLOW]), ids=name_of
+)
 def test_a_reader_can_follow_the_page(page, tmp_path):
     follow(page, tmp_path)
 

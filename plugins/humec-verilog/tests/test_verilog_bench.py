@@ -106,6 +106,7 @@ def test_a_changing_memory_keeps_the_bench_going(icarus):
     assert (done.returncode, done.stdout) == (0, b"50\n")
 
 
+@pytest.mark.soak
 def test_the_bench_under_verilator(tool, tmp_path):
     """A build is slow, so this one has several benches, of which a plusarg starts one."""
     data = "data T = No | Pair bool (vector 2 of int 4) | Key char;"

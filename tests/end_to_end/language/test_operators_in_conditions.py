@@ -69,7 +69,7 @@ def digest_agrees(type_):
 
 
 @pytest.mark.system_cc
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", in_ci(ENGINES, ["abc", "spin"]))
 def test_what_an_engine_computes(engine):
     text = "".join(map(operand_box, COMPILED_TYPES))
     text += f"invariant agree: {' && '.join(map(digest_agrees, COMPILED_TYPES))};"
