@@ -12,6 +12,17 @@ from ._source.diagnostic import UsageError
 
 
 @contextmanager
+def reporting_errors(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Report a failure of the file system as one to write `path`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a path to write to. It takes the place of `path` only if the block succeeds."""
     target = Path(path)
@@ -37,13 +48,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
-    try:
-        with replacing(path) as draft:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    with reporting_errors(path), replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def make_folder(path: str, option: str) -> None:
@@ -51,7 +57,5 @@ def make_folder(path: str, option: str) -> None:
         raise UsageError(f"{option} needs the name of a folder")
     if os.path.lexists(path) and not os.path.isdir(path):
         raise UsageError(f"cannot save in {path}: it is not a folder")
-    try:
+    with reporting_errors(path):
         os.makedirs(path, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None

@@ -11,13 +11,14 @@ from urllib.parse import quote
 from vcd import VCDWriter
 
 from .._explain.probes import part_names
+from .._files import reporting_errors
 from .._ir.network import End, Network
 from .._ir.shapes import shape_of
 from .._ir.types import STRING, DataType, IntType, TupleType, Type, VectorType
 from .._runtime.values import Shape, spell
 from .._simulate.simulator import Frame
 from .._traces.trace import Cycle, FrameNamer
-from .writing import reporting_errors, writing
+from .writing import writing
 
 _ABSENT = "z"
 _COMPOUND = ("tuple", "vector", "constructor")

@@ -9,20 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from .._files import replacing
+from .._files import replacing, reporting_errors
 from .._runtime.paths import PROGRAM_SUFFIXES, FileUses, StreamError
 from .._source.diagnostic import UsageError
-
-
-@contextmanager
-def reporting_errors(path: str | Path) -> Iterator[None]:
-    """Report a failure of the file system as one to write `path`."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 @contextmanager
