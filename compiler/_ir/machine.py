@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from .properties import Signal
@@ -75,6 +75,12 @@ class Machine(NamedTuple):
 def roots_of(machine: Machine) -> list[Term]:
     """Each register's next value, and the goals' conditions."""
     return [*(register.next for register in machine.registers), *machine.goal_terms()]
+
+
+def dependencies_in(machine: Machine) -> Callable[[Term], tuple[Term, ...]]:
+    """The edges of a cone of influence: a term's arguments, or a register's next value."""
+    following = {register.variable: (register.next,) for register in machine.registers}
+    return lambda term: following.get(term, term.args)
 
 
 class Candidate(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Container
 
 from .._ir import register_names
 from .._ir.components import components
-from .._ir.machine import Machine
+from .._ir.machine import Machine, dependencies_in
 from .._ir.network import Network
 from .._ir.properties import Check
 from .._ir.state import all_state_wires
@@ -51,11 +51,11 @@ def cones_of_checks(compilation: Compilation, names: Container[str] | None) -> d
     }
     machine = compilation.given(CHECKS, tuple(checks.values()))[MACHINE]
     terms = {term.serial: term for term in machine.terms()}
-    following = {register.variable: register.next for register in machine.registers}
+    dependencies = dependencies_in(machine)
 
     def needs(serial: int) -> list[int]:
         term = terms.get(serial)
-        read = () if term is None else (following[term],) if term in following else term.args
+        read = () if term is None else dependencies(term)
         return [each.serial for each in read]
 
     # Each term's cone is a set of bits, so that thousands of checks cost only one walk.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from humec._ir.components import reachable
-from humec._ir.machine import Machine, dump_machine
+from humec._ir.machine import Machine, dependencies_in, dump_machine
 from humec._ir.properties import Signal
 from humec._pipeline.compilation import Context, Pass
 from humec._pipeline.keys import ANALYSES, MONITORED_MACHINE, SLICED_MACHINE
@@ -28,8 +28,7 @@ class SliceCone(Pass[Machine]):
 def cone(machine: Machine, keep: Iterable[Signal] = ()) -> Machine:
     """The cone of influence of a Machine's goals, and of the signals in `keep`."""
     signals = {signal: machine.signals[signal] for signal in keep}
-    following = {register.variable: register.next for register in machine.registers}
     roots = [*machine.goal_terms(), *signals.values()]
-    seen = reachable(roots, lambda term: (following[term],) if term in following else term.args)
+    seen = reachable(roots, dependencies_in(machine))
     registers = tuple(register for register in machine.registers if register.variable in seen)
     return Machine(registers, machine.goals, signals)

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from ..._ir.components import components
-from ..._ir.machine import Goal, Machine, Register
+from ..._ir.machine import Goal, Machine, Register, dependencies_in
 from ..._ir.terms import Term
 from ..cache_entry import choice_labels
 
@@ -36,11 +36,10 @@ class _Cones:
         self._labels = choice_labels(ordered)
         self._registers = {each.variable: (n, each) for n, each in enumerate(machine.registers)}
         self._digests: dict[Term, str] = {}
+        dependencies = dependencies_in(machine)
 
         def needs(serial: int) -> list[int]:
-            term = terms[serial]
-            read = (self._registers[term][1].next,) if term.op == "var" else term.args
-            return [each.serial for each in read]
+            return [each.serial for each in dependencies(terms[serial])]
 
         for component in components(terms, needs):
             self._add([terms[serial] for serial in sorted(component)])
